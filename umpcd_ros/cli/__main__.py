@@ -1,0 +1,3 @@
+from umpcd_ros.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Labelled sweeps on disk."""

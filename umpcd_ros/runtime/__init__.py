@@ -1,0 +1,1 @@
+"""Model folders, export and the backends that run a model."""

@@ -1,0 +1,1 @@
+"""A procedural harbour, seen by a ray-cast LiDAR."""

@@ -1,0 +1,1 @@
+"""From the heads' outputs to objects with calibrated uncertainty."""
