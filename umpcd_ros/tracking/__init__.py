@@ -1,0 +1,1 @@
+"""Following objects from sweep to sweep."""
