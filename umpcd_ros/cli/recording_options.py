@@ -1,0 +1,67 @@
+"""The options of every command that reads a recording."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_INPUT, _NAVIGATION, _DETECTOR = "Input", "Navigation", "Detector"
+
+
+def _option(name: str, metavar: str, panel: str, text: str) -> object:
+    return Option(name, metavar=metavar, rich_help_panel=panel, help=text, show_default=False)
+
+
+Inputs = Annotated[
+    list[Path],
+    Argument(metavar="INPUT...", help="Bags, captures, point files, or folders of them."),
+]
+Topics = Annotated[
+    list[str] | None,
+    _option("--topic", "TOPIC", _INPUT, "The cloud topic, if there are several. Repeat to join."),
+]
+Start = Annotated[
+    float | None, _option("--start", "SECONDS", _INPUT, "Begin this long into the recording.")
+]
+End = Annotated[
+    float | None, _option("--end", "SECONDS", _INPUT, "Stop this long into the recording.")
+]
+Every = Annotated[int, _option("--every", "N", _INPUT, "Take one sweep in N.")]
+RecordBytes = Annotated[
+    int | None,
+    _option(
+        "--record-bytes", "N", _INPUT, "Record length of a .bin file: bytes a point, if not 16."
+    ),
+]
+Metadata = Annotated[
+    Path | None, _option("--metadata", "JSON", _INPUT, "An Ouster's metadata, for its raw packets.")
+]
+Poses = Annotated[
+    Path | None,
+    _option("--poses", "TXT", _NAVIGATION, "The sensor's pose for each point file: KITTI or TUM."),
+]
+ImuTopic = Annotated[
+    str | None, _option("--imu-topic", "TOPIC", _NAVIGATION, "Imu that gives roll and pitch.")
+]
+OdomTopic = Annotated[
+    str | None, _option("--odom-topic", "TOPIC", _NAVIGATION, "Odometry, if TF lacks the pose.")
+]
+FixTopic = Annotated[
+    str | None, _option("--fix-topic", "TOPIC", _NAVIGATION, "NavSatFix, for GeoJSON.")
+]
+HeadingTopic = Annotated[
+    str | None,
+    _option("--heading-topic", "TOPIC", _NAVIGATION, "Imu or Odometry with x east, for GeoJSON."),
+]
+Model = Annotated[
+    str | None, _option("--model", "MODEL", _DETECTOR, "A shipped name or a folder; edge if none.")
+]
+Backend = Annotated[
+    str | None, _option("--backend", "NAME", _DETECTOR, "auto, tensorrt, cuda, cpu or torch.")
+]
+MinScore = Annotated[
+    float | None, _option("--min-score", "S", _DETECTOR, "From 0 to 1; the model's own if none.")
+]
+Params = Annotated[
+    Path | None, _option("--params", "NODE.yaml", _DETECTOR, "The node's parameter file.")
+]

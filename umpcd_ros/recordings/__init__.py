@@ -1,0 +1,1 @@
+"""Bags, captures and point files in; results out."""

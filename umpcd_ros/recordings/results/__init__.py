@@ -1,0 +1,1 @@
+"""Answers into files, written as they come."""

@@ -1,0 +1,1 @@
+"""Bag files as topics and serialised messages, whole or cut short by a power loss."""
