@@ -31,7 +31,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Sweep:
-    """Made by `sweeps.decode`, which leaves only finite, non-zero, distinct returns."""
+    """Made by `sweeps.decode`, which leaves only finite, non-zero returns, each echo once."""
 
     origin: Origin
     points: Floats  # (N, 3), or (N, 4) with intensity; float32
@@ -115,7 +115,10 @@ class Answer:
     tracks: tuple[Track, ...] | None = None  # None when tracking is off
     track_frame_id: str = ""
     over_ground: bool = False  # whether tracks move over the ground or relative to the own boat
+    # Poses, 4 x 4:
     pose: Floats = field(default_factory=lambda: np.eye(4))  # of `frame_id` in `track_frame_id`
+    boat_pose: Floats = field(default_factory=lambda: np.eye(4))  # of the own boat, likewise
+    levelling: Floats = field(default_factory=lambda: np.eye(4))  # of `frame_id` in level axes
 
     @property
     def ok(self) -> bool:

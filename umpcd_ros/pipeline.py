@@ -1,52 +1,114 @@
 """The one way through, for the node and for every replay. It reads stamps, never a clock."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
-from umpcd_ros.events import Answer, Check, Event, Severity, Sweep, UnreadableSweep
+import numpy as np
+
+from umpcd_ros.events import Answer, Check, Event, Origin, Sweep, UnreadableSweep
+from umpcd_ros.health.monitor import Monitor
 from umpcd_ros.settings import Settings
+from umpcd_ros.sweeps.join import Joiner
+from umpcd_ros.sweeps.navigator import Navigator
+from umpcd_ros.sweeps.rigid import move_boxes, move_points
+from umpcd_ros.sweeps.scene import Scene, SceneMaker
+from umpcd_ros.tracking.plot import Plot
+
+_log = logging.getLogger(__name__)
 
 
 class Pipeline:
+    """Events in, answers out. For one thread at a time."""
+
     def __init__(self, detector: Any, settings: Settings | None = None) -> None:
         self.detector = detector
-        self.settings = settings or Settings()
-        self._status = "no cloud yet"
-        self._latency = 0.0
+        self.settings = settings = settings or Settings()
+        if settings.score_threshold is not None:
+            detector.min_score = settings.score_threshold
+        self._navigator = Navigator(settings)
+        self._joiner = Joiner(settings)
+        self._maker = SceneMaker(settings, self._navigator)
+        self._plot = Plot()
+        self._monitor = Monitor(settings, detector)
 
     def feed(self, event: Event) -> list[Answer]:
+        """The answers that this event completes. A fault is an answer's `status`, never raised."""
         if not isinstance(event, Sweep | UnreadableSweep):
+            if fault := self._navigator.feed(event):
+                self._monitor.note_navigation(fault)
             return []
-        origin = event.origin
-        answer = Answer(origin.source, origin.stamp, origin.frame_id, origin.arrival)
+        jumped_back = self._monitor.hear(event)
         if isinstance(event, UnreadableSweep):
-            self._status = event.reason
-            return [replace(answer, status=event.reason)]
-        self._status = "ok"
-        result = self.detector(event.points)
-        return [
-            replace(
-                answer,
-                cloud=event.points[:, :3],
-                detections=result.detections,
-                obstacles=result.obstacles,
-                disagreement=result.disagreement,
-            )
-        ]
+            return [self._refusal(event.origin, event.reason)]
+        before = self._start_afresh(event.origin) if jumped_back else []
+        return before + self._answers(self._joiner.add(event))
+
+    def flush(self) -> list[Answer]:
+        """Answer the sweeps that still wait for another LiDAR's."""
+        return self._answers(self._joiner.flush())
 
     def run(self, events: Iterable[Event]) -> Iterator[Answer]:
         for event in events:
             yield from self.feed(event)
+        yield from self.flush()
 
     def retune(self, settings: Settings) -> None:
-        self.settings = settings
-        if settings.score_threshold is not None:
+        """Take new values of the live parameters."""
+        if settings.score_threshold != self.settings.score_threshold:
             self.detector.min_score = settings.score_threshold
+        self.settings = self._monitor.settings = settings
 
     def note_latency(self, seconds: float) -> None:
-        self._latency = seconds
+        self._monitor.note_latency(seconds)
+
+    def note_skipped(self, topic: str) -> None:
+        """A cloud was thrown away unread, for a newer one."""
+        self._monitor.sensor(topic).skip()
 
     def health(self, now: int | None = None, cloud_topics: Sequence[str] = ()) -> list[Check]:
-        severity = Severity.OK if self._status == "ok" else Severity.ERROR
-        return [Check("lookout", severity, self._status, {"latency": f"{self._latency:.3f}"})]
+        """`lookout` first. `now` is on the clock of the arrivals; None is that of the last."""
+        return self._monitor.checks(now, cloud_topics)
+
+    def _answers(self, groups: list[list[Sweep]]) -> list[Answer]:
+        answers = []
+        for group in groups:
+            try:
+                answers += [self._look(scene) for scene in self._maker.scenes(group)]
+            except Exception as error:  # whatever it was, the next sweep must be served
+                _log.debug("a sweep failed", exc_info=True)
+                reason = " ".join(f"detection failed: {type(error).__name__}: {error}".split())
+                self._monitor.note_failure(reason)
+                answers.append(self._refusal(group[0].origin, reason))
+        return answers
+
+    def _look(self, scene: Scene) -> Answer:
+        result = self.detector(scene.points)
+        detections = self._maker.off_board(scene, result.detections)
+        answer = Answer(
+            source=scene.origin.source,
+            stamp=scene.origin.stamp,
+            frame_id=scene.output_frame,
+            arrival=scene.origin.arrival,
+            cloud=scene.output_cloud(),
+            detections=move_boxes(detections, scene.to_output),
+            obstacles=move_points(result.obstacles, scene.to_output),
+            disagreement=result.disagreement,
+            levelling=np.linalg.inv(scene.to_output),
+        )
+        if self.settings.track:
+            answer = self._plot.with_tracks(answer, scene, detections, self.settings)
+        self._monitor.note_answer(scene, answer)
+        return answer
+
+    def _refusal(self, origin: Origin, reason: str) -> Answer:
+        tracks = () if self.settings.track else None
+        return Answer(
+            origin.source, origin.stamp, origin.frame_id, origin.arrival, reason, tracks=tracks
+        )
+
+    def _start_afresh(self, origin: Origin) -> list[Answer]:
+        answers = self.flush()
+        self._plot.clear()
+        self._navigator.forget_if_after(origin.stamp or 0)
+        return answers

@@ -86,7 +86,7 @@ class Settings(BaseModel):
         ge=0.1,
         le=60.0,
         json_schema_extra=_LIVE,
-        description="Seconds for which a track outlives its last detection.",
+        description="Most seconds for which a track outlives its last detection.",
     )
     sensor_timeout: float = Field(
         default=1.0,
@@ -130,6 +130,11 @@ class Settings(BaseModel):
     def score_threshold(self) -> float | None:
         """`min_score` as `Detector.load` takes it."""
         return None if self.min_score < 0 else self.min_score
+
+    @property
+    def required_topics(self) -> tuple[str, ...]:
+        """Those that are missed if they never come, which either of the default two is not."""
+        return () if self.input_topics == USUAL_TOPICS else self.input_topics
 
     @property
     def outline(self) -> shapely.Polygon | None:

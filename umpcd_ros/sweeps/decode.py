@@ -10,7 +10,7 @@ from umpcd_ros.errors import InputError
 from umpcd_ros.events import SECOND, Origin, Sweep, UnreadableSweep
 from umpcd_ros.records import MAX_POINTS, Floats
 from umpcd_ros.sweeps.navigation import nanoseconds
-from umpcd_ros.sweeps.returns import real_returns, repeated_rows
+from umpcd_ros.sweeps.returns import real_returns, repeated_echoes
 
 Columns = Mapping[str, NDArray[Any]]
 
@@ -106,14 +106,13 @@ def _sweep(columns: Columns, origin: Origin) -> Sweep:
             row[...] = columns[name]
     table = table.reshape(len(names), -1)
     rows = real_returns(*table[:3])
-    if len(rows) < table.shape[1]:
-        table = table.take(rows, axis=1)
-    if len(repeats := repeated_rows(table[:3])):
+    table = table.take(rows, axis=1)
+    if len(repeats := repeated_echoes(table[:3])):
         distinct = np.delete(np.arange(len(rows)), repeats)
         table, rows = table.take(distinct, axis=1), rows[distinct]
     table[3:][~np.isfinite(table[3:])] = 0
     clock = next((columns[name] for name in _TIME_NAMES if name in columns), None)
-    times = None if clock is None else _point_times(clock.reshape(-1)[rows], origin.stamp)
+    times = None if clock is None else _point_times(clock.ravel().take(rows), origin.stamp)
     return Sweep(origin, table.T, times)
 
 
@@ -128,5 +127,5 @@ def _point_times(values: NDArray[Any], stamp: int | None) -> Floats | None:
     unit = 1 / SECOND if values.dtype.kind != "f" or last - first > 1e3 else 1.0
     for start in (0.0, (stamp or 0) / SECOND):
         if start - _LONGEST_SWEEP < first * unit and last * unit < start + _LONGEST_SWEEP:
-            return (values * np.float64(unit) - start).astype(np.float32)
+            return (values - start / unit if start else values).astype(np.float32) * unit
     return None

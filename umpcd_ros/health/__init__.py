@@ -1,0 +1,1 @@
+"""Diagnostics: whether the pipeline is looking, and how well."""

@@ -1,0 +1,141 @@
+"""All checks, and the one line above them that tells "no boats" from "not looking"."""
+
+from collections import deque
+from collections.abc import Sequence
+from statistics import fmean, median
+from typing import Any
+
+from umpcd_ros.events import Answer, Check, Severity, Sweep, UnreadableSweep
+from umpcd_ros.health.sensor import SensorWatch, describe_silence
+from umpcd_ros.settings import Settings
+from umpcd_ros.sweeps.scene import Scene
+
+_LINGERS = 50  # sweeps for which a passing fault stays on show, so that a slow reader sees it
+_SLOW = 0.5  # seconds of latency
+_UNFAMILIAR = 3.0  # times the heads' usual disagreement
+_SCENE_SWEEPS = 20
+
+
+class Monitor:
+    def __init__(self, settings: Settings, detector: Any) -> None:
+        self.settings = settings
+        self._detector = detector
+        self._sensors: dict[str, SensorWatch] = {}
+        for topic in settings.required_topics:
+            self.sensor(topic)
+        self._now = 0
+        self._sweeps = 0
+        self._failures = 0
+        self._failed = False  # on the last sweep
+        self._incidents: dict[str, tuple[int, str]] = {}  # by check: at which sweep, and what
+        self._notes: dict[str, tuple[str, ...]] = {}  # by leading topic
+        self._frames: dict[str, str] = {}
+        self._latencies: deque[float] = deque(maxlen=_LINGERS)
+        self._disagreements: deque[float] = deque(maxlen=_SCENE_SWEEPS)
+
+    def sensor(self, topic: str) -> SensorWatch:
+        if topic not in self._sensors:
+            self._sensors[topic] = SensorWatch(topic, self.settings.sweep_period)
+        return self._sensors[topic]
+
+    def hear(self, sweep: Sweep | UnreadableSweep) -> bool:
+        """Note a cloud, and say whether time has jumped back."""
+        origin = sweep.origin
+        self._now = (origin.stamp or 0) if origin.arrival is None else origin.arrival
+        if jump := self.sensor(origin.topic).hear(sweep, self._now):
+            self.note_navigation(f"time jumped back {jump:.1f} s, so tracks start afresh")
+        return jump > 0
+
+    def note_navigation(self, fault: str) -> None:
+        self._incidents["frames"] = self._sweeps, fault
+
+    def note_latency(self, seconds: float) -> None:
+        self._latencies.append(seconds)
+
+    def note_failure(self, reason: str) -> None:
+        self._failed, self._failures = True, self._failures + 1
+        self._incidents["detector"] = self._sweeps, reason
+
+    def note_answer(self, scene: Scene, answer: Answer) -> None:
+        self._failed, self._sweeps = False, self._sweeps + 1
+        if len(answer.cloud):
+            self._disagreements.append(answer.disagreement)
+        for sweep in scene.sweeps:
+            self._notes[sweep.origin.topic] = scene.notes
+        reference = scene.motion.reference
+        self._frames = {
+            "attitude": scene.motion.attitude or "none",
+            "fixed_frame": reference.frame,
+            "over_ground": str(reference.over_ground).lower(),
+            "output_frame": scene.output_frame,
+            "deskewed": str(scene.deskewed).lower(),
+            "joined": str(len(scene.sweeps)),
+        }
+
+    def checks(self, now: int | None, cloud_topics: Sequence[str]) -> list[Check]:
+        now = self._now if now is None else now
+        timeout = self.settings.sensor_timeout
+        inputs = [each.check(now, timeout, cloud_topics) for each in self._sensors.values()]
+        if not inputs:
+            silence = describe_silence(self.settings.input_topics, cloud_topics)
+            inputs = [Check("input", Severity.ERROR, silence)]
+        working = [
+            topic
+            for topic, check in zip(self._sensors, inputs, strict=False)
+            if check.severity < Severity.ERROR
+        ]
+        detector = self._detector_check()
+        parts = [*inputs, detector, self._frames_check(working), self._scene_check()]
+        if not working or self._failed:
+            causes = [detector] if working else inputs
+            return [Check("lookout", Severity.ERROR, f"not looking: {_joined(causes)}"), *parts]
+        if faults := [check for check in parts if check.severity > Severity.OK]:
+            return [Check("lookout", Severity.WARN, f"looking, but {_joined(faults)}"), *parts]
+        return [Check("lookout", Severity.OK, "looking"), *parts]
+
+    def _detector_check(self) -> Check:
+        detector = self._detector
+        values = {
+            "backend": detector.backend_name,
+            "backend_reason": detector.backend_reason,
+            "sweeps": str(self._sweeps),
+            "failures": str(self._failures),
+        }
+        faults = [self._incident("detector"), getattr(detector, "backend_warning", "")]
+        if self._latencies:
+            usual = median(self._latencies)
+            values["latency_ms"] = f"{usual * 1e3:.1f}"
+            values["worst_latency_ms"] = f"{max(self._latencies) * 1e3:.1f}"
+            if usual > _SLOW:
+                faults.append(f"answers take {usual:.1f} s")
+        return _check("detector", faults, values, Severity.ERROR if self._failed else Severity.WARN)
+
+    def _frames_check(self, working: Sequence[str]) -> Check:
+        notes = [note for topic in working for note in self._notes.get(topic, ())]
+        return _check("frames", [self._incident("frames"), *notes], self._frames)
+
+    def _scene_check(self) -> Check:
+        usual = self._detector.usual_disagreement
+        if not usual or len(self._disagreements) < _SCENE_SWEEPS // 2:
+            return Check("scene", Severity.OK, "not judged")
+        ratio = fmean(self._disagreements) / usual
+        fault = (
+            f"the scene is unlike the training data: the heads disagree {ratio:.1f} times "
+            "as much as usual; trust the obstacles over the boxes"
+        )
+        return _check("scene", [fault] * (ratio > _UNFAMILIAR), {"disagreement": f"{ratio:.2f}"})
+
+    def _incident(self, check: str) -> str:
+        sweep, fault = self._incidents.get(check, (0, ""))
+        return fault if self._sweeps - sweep < _LINGERS else ""
+
+
+def _check(
+    name: str, faults: Sequence[str], values: dict[str, str], severity: Severity = Severity.WARN
+) -> Check:
+    message = "; ".join(dict.fromkeys(filter(None, faults)))
+    return Check(name, severity if message else Severity.OK, message or "ok", values)
+
+
+def _joined(checks: Sequence[Check]) -> str:
+    return "; ".join(check.message for check in checks)

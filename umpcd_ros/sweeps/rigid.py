@@ -1,0 +1,113 @@
+"""Rigid motions, as 4 x 4 matrices, applied to points and to boxes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from umpcd_ros.events import Track
+from umpcd_ros.records import Detection, Floats
+
+Boxed = TypeVar("Boxed", Detection, Track)
+
+IDENTITY = np.eye(4)
+IDENTITY.flags.writeable = False
+# Points at a time: they stay in the cache, and BLAS wakes no threads to fight the network's.
+_BLOCK = 8192
+
+
+def as_matrices(rows: Sequence[Sequence[float]]) -> Floats:
+    """Poses (K, 4, 4) from rows of x, y, z and a quaternion of any length."""
+    table = np.array(rows, float)
+    poses = np.zeros((len(table), 4, 4))
+    poses[:, :3, :3] = Rotation.from_quat(table[:, 3:]).as_matrix()
+    poses[:, :3, 3] = table[:, :3]
+    poses[:, 3, 3] = 1
+    return poses
+
+
+def is_identity(pose: Floats) -> bool:
+    return bool(np.abs(pose - IDENTITY).max() < 1e-8)
+
+
+def heading(pose: Floats) -> float:
+    """The bearing of a frame's x axis; where that is nearly upright, of its y less a quarter."""
+    if abs(pose[2, 0]) < 0.95:
+        return math.atan2(pose[1, 0], pose[0, 0])
+    return math.atan2(-pose[0, 1], pose[1, 1])
+
+
+def upright(yaw: float, position: Floats) -> Floats:
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    x, y, z = position
+    return np.array([[cos, -sin, 0, x], [sin, cos, 0, y], [0, 0, 1, z], [0, 0, 0, 1]])
+
+
+@np.errstate(over="ignore", invalid="ignore")  # a garbled cloud holds any float at all
+def move_points(
+    points: Floats, pose: Floats, rate: Floats | None = None, times: Floats | None = None
+) -> Floats:
+    """Points (N, 3 or more) moved by `pose + rate * time`. Further columns are kept."""
+    if rate is None and is_identity(pose):
+        return points
+    matrix = (pose[:3] if rate is None else np.vstack([pose[:3], rate[:3]])).astype(np.float32)
+    linear, shift = matrix[:, :3].copy(), matrix[:, 3:]
+    moved = np.empty(points.shape[::-1], np.float32)
+    moved[3:] = points.T[3:]
+    for start in range(0, len(points), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        product = linear @ points[block, :3].T
+        if rate is None or times is None:
+            np.add(product, shift, out=moved[:3, block])
+        else:
+            product += shift
+            product[3:] *= times[block]
+            np.add(product[:3], product[3:], out=moved[:3, block])
+    return moved.T
+
+
+def move_boxes(boxes: tuple[Boxed, ...], pose: Floats) -> tuple[Boxed, ...]:
+    """The same boxes in another frame. Sizes and sigmas are in the hull's axes, and stay."""
+    if not boxes or is_identity(pose):
+        return boxes
+    turn = pose[:3, :3]
+    centers = np.array([box.center for box in boxes]) @ turn.T + pose[:3, 3]
+    covariances = turn @ np.array([box.covariance for box in boxes]) @ turn.T
+    rotations = Rotation.from_matrix(turn) * Rotation.from_quat([box.orientation for box in boxes])
+    lengthwise = rotations.as_matrix()[:, :2, 0]
+    yaws = np.arctan2(lengthwise[:, 1], lengthwise[:, 0])
+    # A hull has no known bow: half a turn about its own up keeps yaw within a quarter turn of 0.
+    halves = np.floor(yaws / np.pi + 0.5)
+    quaternions = rotations.as_quat()
+    reversed_ = quaternions[:, [1, 0, 3, 2]] * [1, -1, 1, -1]
+    quaternions = np.where(halves[:, None] == 0, quaternions, reversed_)
+    quaternions *= np.copysign(1, quaternions[:, 3:])
+    columns = (centers, covariances, yaws - halves * np.pi, quaternions)
+    return tuple(
+        replace(
+            box,
+            center=tuple(center),
+            covariance=(tuple(rows[0]), tuple(rows[1]), tuple(rows[2])),
+            yaw=yaw,
+            orientation=tuple(quaternion),
+        )
+        for box, center, rows, yaw, quaternion in zip(
+            boxes, *(column.tolist() for column in columns), strict=True
+        )
+    )
+
+
+def move_tracks(tracks: tuple[Track, ...], pose: Floats) -> tuple[Track, ...]:
+    if is_identity(pose):
+        return tracks
+    turn = pose[:2, :2]
+    moved = []
+    for track in move_boxes(tracks, pose):
+        first, second = (turn @ track.velocity_covariance @ turn.T).tolist()
+        velocity = tuple((turn @ track.velocity).tolist())
+        covariance = (tuple(first), tuple(second))
+        moved.append(replace(track, velocity=velocity, velocity_covariance=covariance))
+    return tuple(moved)
