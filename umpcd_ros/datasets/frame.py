@@ -1,9 +1,17 @@
 """A labelled sweep, and what every data set offers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
+from umpcd_ros.datasets.camera import NO_CAMERA, Camera, CameraFiles
+from umpcd_ros.errors import InputError
+from umpcd_ros.geometry.boxes import points_in_boxes
 from umpcd_ros.records import Floats, Integers
+
+_ON_THE_FACE = 0.02  # metres; a box shrunk to its points has some of them on its faces
 
 
 @dataclass(frozen=True)
@@ -15,6 +23,7 @@ class Frame:
     sensor: str = ""
     surfaces: Integers | None = None  # (N,) of `Surface`; None where boxes are the only labels
     owners: Integers | None = None  # (N,): the box that each return came from, or -1
+    camera: CameraFiles | None = None
 
 
 class Dataset(Protocol):
@@ -26,3 +35,23 @@ class Dataset(Protocol):
     def __len__(self) -> int: ...
 
     def __getitem__(self, index: int) -> Frame: ...
+
+
+class StoredDataset(Dataset, Protocol):
+    @property
+    def names(self) -> Sequence[str]:
+        """Of the frames, in their order; `sequence/frame` where there are several sequences."""
+
+
+def camera_of(frame: Frame) -> Camera:
+    camera = frame.camera.read() if frame.camera else NO_CAMERA
+    if not camera.has_lens:
+        raise InputError(f"frame {frame.name} has no camera: it needs a KITTI file under calib/")
+    return camera
+
+
+def owned_returns(frame: Frame) -> list[Integers]:
+    """For each box, the rows of the points that belong to it."""
+    if frame.owners is not None:
+        return [np.flatnonzero(frame.owners == box) for box in range(len(frame.boxes))]
+    return [np.flatnonzero(row) for row in points_in_boxes(frame.points, frame.boxes, _ON_THE_FACE)]

@@ -25,13 +25,13 @@ class NativeDataset:
             raise InputError(f"{folder}: data set format {version} needs a newer umpcd_ros")
         self.folder = folder
         self.classes: tuple[str, ...] = tuple(classes)
-        self._names = sorted(path.stem for path in (folder / "frames").glob("*.npz"))
+        self.names = sorted(path.stem for path in (folder / "frames").glob("*.npz"))
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self.names)
 
     def __getitem__(self, index: int) -> Frame:
-        path = frame_path(self.folder, self._names[index])
+        path = frame_path(self.folder, self.names[index])
         try:
             with np.load(path) as stored:
                 return Frame(
