@@ -4,6 +4,11 @@ import sys
 
 import typer
 
+from umpcd_ros.cli.calibrate import calibrate
+from umpcd_ros.cli.detect import detect
+from umpcd_ros.cli.evaluate import evaluate
+from umpcd_ros.cli.label import label
+from umpcd_ros.cli.report import report
 from umpcd_ros.errors import InputError
 
 app = typer.Typer(
@@ -12,6 +17,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(detect)
+app.command()(report)
+app.command()(label)
+app.command()(evaluate)
+app.command()(calibrate)
 
 
 def main() -> None:

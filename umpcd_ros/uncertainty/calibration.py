@@ -26,6 +26,7 @@ Weights = dict[Cue, float]  # a linear form; a cue that is left out weighs nothi
 
 GREEN_FROM = 0.9  # fitted probability of IoU 0.5
 RED_BELOW = 0.5
+FALSE_BOATS_A_SWEEP = 0.15  # what `min_score` is chosen to keep to
 
 
 class VarianceScale(BaseModel):

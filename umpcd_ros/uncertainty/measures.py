@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import entr, expit, logit
 
 from umpcd_ros.geometry.boxes import wrap_yaw
-from umpcd_ros.records import Detection, Floats, Mask, Opinions
+from umpcd_ros.records import Detection, Floats, Integers, Level, Mask, Opinions
 from umpcd_ros.uncertainty.calibration import (
     AXES,
     CUES,
@@ -21,6 +21,8 @@ from umpcd_ros.uncertainty.calibration import (
 )
 
 BUOY = "buoy"
+MEASURES = ("se", "ae", "mi", "etv", "atv")
+LEVELS: tuple[Level, ...] = ("low", "moderate", "high")
 UNKNOWN_YAW_VARIANCE = math.pi**2 / 12  # of a uniform angle modulo pi
 _TINY = 1e-6
 _UNSCALED = VarianceScale()
@@ -41,35 +43,44 @@ class Pooled:
     cues: Floats  # (K, len(CUES))
 
 
+@dataclass(frozen=True)
+class Estimates:
+    """K candidates after calibration."""
+
+    scores: Floats  # (K,)
+    probabilities: Floats  # (K, C); they sum to the score
+    boxes: Floats  # (K, 7)
+    sigmas: Floats  # (K, 7)
+    measures: Floats  # (K, len(MEASURES))
+    levels: Integers  # (K,): indices into LEVELS
+
+
 def describe(
     opinions: Opinions, classes: Sequence[str], calibration: Calibration, min_score: float
 ) -> tuple[Detection, ...]:
     """The candidates that score `min_score` or more, best first."""
-    return describe_pooled(pool(opinions, classes), classes, calibration, min_score)
+    if not len(opinions.boxes):
+        return ()
+    found = estimate(pool(opinions, classes), classes, calibration)
+    order = np.argsort(-found.scores, kind="stable")[: np.count_nonzero(found.scores >= min_score)]
+    rows = zip(*(column[order].tolist() for column in vars(found).values()), strict=True)
+    return tuple(_detection(rank, classes, *row) for rank, row in enumerate(rows))
 
 
-def describe_pooled(
-    pooled: Pooled, classes: Sequence[str], calibration: Calibration, min_score: float
-) -> tuple[Detection, ...]:
+def estimate(pooled: Pooled, classes: Sequence[str], calibration: Calibration) -> Estimates:
     scores = expit(pooled.cues @ as_vector(calibration.score))
     well_placed = scores * expit(pooled.cues @ as_vector(calibration.placement))
+    levels = 2 - (well_placed >= RED_BELOW) - (well_placed >= GREEN_FROM)
     bias = np.array([calibration.class_bias.get(name, 0.0) for name in classes])
     kinds = tempered(pooled.kinds, calibration.temperature, bias)
     heads = _with_background(kinds, _with_mean(pooled.objectness, scores))
-    probabilities = _over_heads(heads)[:, :-1]
-    labels = probabilities.argmax(axis=1)
-    se, ae, mi = entropies(heads)
 
     variances = calibrated_variances(pooled, calibration)
     epistemic_share = pooled.epistemic / (pooled.epistemic + pooled.aleatoric)
     etv = (variances * epistemic_share).sum(axis=1)
-    figures = np.array([scores, well_placed, se, ae, mi, etv, variances.sum(axis=1) - etv]).T
-
-    order = np.argsort(-scores, kind="stable")
-    order = order[scores[order] >= min_score]
-    columns = (labels, probabilities, pooled.boxes, np.sqrt(variances), figures)
-    rows = zip(*(column[order].tolist() for column in columns), strict=True)
-    return tuple(_detection(rank, classes, *row) for rank, row in enumerate(rows))
+    measures = np.array([*entropies(heads), etv, variances.sum(axis=1) - etv]).T
+    probabilities = _over_heads(heads)[:, :-1]
+    return Estimates(scores, probabilities, pooled.boxes, np.sqrt(variances), measures, levels)
 
 
 def pool(opinions: Opinions, classes: Sequence[str]) -> Pooled:
@@ -103,7 +114,7 @@ def pool(opinions: Opinions, classes: Sequence[str]) -> Pooled:
         "range": np.log(np.hypot(boxes[:, 0], boxes[:, 1]) + 5),
         "buoy": buoys,
     }
-    table = np.array([cues[name] for name in CUES]).T
+    table = np.array([cues[name] for name in CUES], dtype=float).T
     return Pooled(objectness, kinds, boxes, epistemic, aleatoric, buoys, table)
 
 
@@ -152,9 +163,9 @@ def aligned(boxes: Floats, reference: Floats) -> tuple[Floats, Mask]:
     return boxes, turned
 
 
-def _pool_boxes(opinions: Opinions, surest: Floats, buoys: Mask) -> tuple[Floats, Floats, Floats]:
+def _pool_boxes(opinions: Opinions, surest: Integers, buoys: Mask) -> tuple[Floats, Floats, Floats]:
     """The mean box, and its epistemic and aleatoric variances in that box's axes."""
-    heads = opinions.boxes.astype(np.float64)
+    heads: Floats = opinions.boxes.astype(np.float64)
     variances = np.maximum(opinions.variances, _TINY, dtype=np.float64)
     if buoys.any():  # round: each head's yaw is noise, and so is which side it calls the length
         heads[buoys, :, 6] = 0
@@ -203,21 +214,21 @@ def _over_heads(values: Floats) -> Floats:
 def _detection(
     rank: int,
     classes: Sequence[str],
-    label: int,
+    score: float,
     probabilities: list[float],
     box: list[float],
     sigma: list[float],
-    figures: list[float],
+    measures: list[float],
+    level: int,
 ) -> Detection:
     x, y, z, length, width, height, yaw = box
-    score, well_placed, se, ae, mi, etv, atv = figures
+    se, ae, mi, etv, atv = measures
     along, across = sigma[0] ** 2, sigma[1] ** 2
     cos, sin = math.cos(yaw), math.sin(yaw)
     xy = (along - across) * cos * sin
-    green, red = well_placed >= GREEN_FROM, well_placed < RED_BELOW
     return Detection(
         id=str(rank),
-        label=classes[label],
+        label=classes[probabilities.index(max(probabilities))],
         score=score,
         probabilities=dict(zip(classes, probabilities, strict=True)),
         center=(x, y, z),
@@ -235,5 +246,5 @@ def _detection(
         mi=mi,
         etv=etv,
         atv=atv,
-        level="low" if green else "high" if red else "moderate",
+        level=LEVELS[level],
     )

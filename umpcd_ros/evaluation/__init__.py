@@ -1,0 +1,1 @@
+"""Measuring a model on labelled sweeps, and fitting its calibration."""
