@@ -70,6 +70,13 @@ def test_a_looped_bag_starts_afresh(rig):
     assert "time jumped back 2.9 s" in rig.check("frames").message
 
 
+def test_one_cloud_out_of_order_is_no_jump_in_time(rig):
+    for step in [0, 1, 2, 3, 5, 4, 6]:
+        answer = rig.see(step / 10)
+    age = pytest.approx(0.6)
+    assert [(track.id, track.age) for track in answer.tracks] == [("1", age), ("2", age)]
+
+
 def test_ids_outlast_a_gap_in_odometry(rig):
     seen = []
     for time in np.arange(50) / 10:

@@ -14,6 +14,7 @@ _PLENTY = 200  # returns, which do not all leave within one sweep
 _LOST_CLOUDS = 3  # in a row with none, after plenty
 _MOST_DROPPED = 0.1
 _SAMPLES = 1024
+_OUT_OF_ORDER = 0.25  # seconds: a cloud no older than this is late, and time has not jumped
 
 
 class SensorWatch:
@@ -51,7 +52,7 @@ class SensorWatch:
         self._counts["points"] = len(sweep.points)
         far = _far_returns(sweep)
         self._far_returns, self._vacant = (far, 0) if far else (self._far_returns, self._vacant + 1)
-        return max(-gap, 0.0)
+        return -gap if gap < -_OUT_OF_ORDER else 0.0
 
     def check(self, now: int, timeout: float, cloud_topics: Sequence[str]) -> Check:
         values = {name: str(count) for name, count in self._counts.items()}

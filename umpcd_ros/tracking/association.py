@@ -7,6 +7,8 @@ from umpcd_ros.geometry.boxes import turn
 from umpcd_ros.records import Floats, Integers, Mask
 from umpcd_ros.tracking.sightings import Sightings
 
+HITS_TO_CONFIRM = 3
+
 _GATE = 13.8  # chi-squared with 2 degrees of freedom, passed once in a thousand
 # A box can land on either half of a hull, whatever its sigma says; a buoy swings.
 _SLIDE = 0.12  # of a hull's length and width, one sigma
@@ -15,7 +17,7 @@ _NEVER = 1e6
 
 
 def associate(
-    boxes: Floats, covariances: Floats, confirmed: Mask, sightings: Sightings
+    boxes: Floats, covariances: Floats, hits: Integers, sightings: Sightings
 ) -> tuple[Integers, Integers]:
     """Rows of tracks (T, 7), whose centres have covariances (T, 2, 2), and their sightings' rows.
 
@@ -30,8 +32,10 @@ def associate(
     area = xx * yy - xy**2
     distance = (yy * x**2 - 2 * xy * x * y + xx * y**2) / area
     unlike = np.log((seen[:, 3:5].max(axis=1) + 1) / (boxes[:, 3:5].max(axis=1)[:, None] + 1)) ** 2
-    costs = np.where(distance < _GATE, distance + np.log(area) + 4 * unlike, _NEVER)
+    standing = np.log(np.minimum(hits, 100))[:, None]
+    costs = np.where(distance < _GATE, distance + np.log(area) + 4 * unlike - standing, _NEVER)
 
+    confirmed = hits >= HITS_TO_CONFIRM
     pairs = []
     for group in (np.flatnonzero(confirmed), np.flatnonzero(~confirmed)):
         rows, columns = _cheapest(costs[group])
@@ -41,10 +45,11 @@ def associate(
     return tracks, taken
 
 
-def centred_in(boxes: Floats, others: Floats) -> Mask:
-    """Which of `boxes` have their centre over one of `others`, as two hulls cannot."""
+def same_hull(boxes: Floats, others: Floats) -> Mask:
+    """Which of `boxes` have their centre over one of `others`, and are no kayak beside a ship."""
     offsets = turn(boxes[:, None, :2] - others[:, :2], -others[:, 6])
-    return np.any(np.all(np.abs(offsets) < others[:, 3:5] / 2, axis=2), axis=1)
+    over = np.all(np.abs(offsets) < others[:, 3:5] / 2, axis=2)
+    return np.any(over & (boxes[:, None, 3] > others[:, 3] / 4), axis=1)
 
 
 def _cheapest(costs: Floats) -> tuple[Integers, Integers]:

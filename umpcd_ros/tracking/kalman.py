@@ -24,6 +24,7 @@ _YAW_NOISE = np.array([0.001, 0.001, 0.05])  # rad²/s
 _FIRST_SPEED = np.array([0.05, 6.0, 10.0])  # m/s, one sigma
 _BOX_NOISE = np.array([0.005, 0.005, 0.02, 0.005, 0.001, 0.005])  # m²/s: x to height
 
+_FRESH_SHARE = 1.0
 _LASTING_SHARE = 0.5  # of a detection's variance
 _LASTING_SECONDS = 2.0
 _SURPRISE = 24.3  # chi-squared with 7 degrees of freedom, passed once in a thousand
@@ -59,6 +60,11 @@ class Filters:
 
     def take(self, rows: Integers | Mask) -> "Filters":
         return Filters(self.states[rows], self.covariances[rows], self.weights[rows])
+
+    def restart(self, rows: Integers, sightings: Sightings) -> None:
+        fresh = Filters.started(sightings)
+        for ours, theirs in zip(vars(self).values(), vars(fresh).values(), strict=True):
+            ours[rows] = theirs
 
     def joined(self, other: "Filters") -> "Filters":
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
@@ -144,7 +150,7 @@ def _measurement_model(sightings: Sightings) -> tuple[Floats, Floats]:
     observation[..., BOX] = np.eye(7)
     observation[:, 0, 7] = observation[:, 1, 8] = sightings.delays
     observation[..., _ERRORS] = _LASTING_SHARE**0.5 * factors
-    return observation, (1 - _LASTING_SHARE) * factors @ factors.swapaxes(1, 2)
+    return observation, _FRESH_SHARE * factors @ factors.swapaxes(1, 2)
 
 
 def _squared(residuals: Floats, inverse: Floats) -> Floats:

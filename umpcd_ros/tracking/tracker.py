@@ -9,14 +9,16 @@ import numpy as np
 from umpcd_ros.events import Track
 from umpcd_ros.records import Detection, Floats, Integers
 from umpcd_ros.tracking.approach import OwnCourse, closest_approach
-from umpcd_ros.tracking.association import associate, centred_in
+from umpcd_ros.tracking.association import HITS_TO_CONFIRM, associate, same_hull
 from umpcd_ros.tracking.kalman import BOX, Filters
 from umpcd_ros.tracking.sightings import Sightings
 
-_HITS_TO_CONFIRM = 3
 _MISSES_TO_FORGET = 3  # in a row, before it is confirmed
+_MISSES_TO_MERGE = 10
 _COAST_PER_SECOND_SEEN = 4.0  # so that a flicker does not sail on as a ghost
-_SURPRISES_TO_RESEAT = 2
+# A fading count of the detections that a track's filter could not explain. Two in a row mean that
+# the box has jumped; if moving it there does not end them, the velocity is wrong too.
+_STRAIN_FADES, _STRAIN_TO_RESEAT, _STRAIN_TO_RESTART = 0.9, 1.8, 3.5
 _MEMORY = 30  # sweeps over which score and class are averaged
 _UNKNOWN_TURNING = 1e-4  # rad²/s³: the own boat's yaw acceleration, where nothing measures it
 _MOTION = np.array([0, 1, 7, 8])
@@ -30,7 +32,7 @@ class _Life:
     detection_id: str | None = None
     hits: int = 0
     misses: int = 0
-    surprises: int = 0
+    strain: float = 0.0
     score: float = 0.0
     classes: dict[str, float] = field(default_factory=dict)
 
@@ -83,21 +85,28 @@ class Tracker:
     ) -> Integers:
         """Update the tracks that were seen again, and give the rows of their detections."""
         means, covariances = self._filters.estimates()
-        confirmed = np.array([bool(life.id) for life in self._lives])
-        rows, taken = associate(means[:, BOX], covariances[:, :2, :2], confirmed, sightings)
+        hits = np.array([life.hits for life in self._lives])
+        rows, taken = associate(means[:, BOX], covariances[:, :2, :2], hits, sightings)
         for life in self._lives:
             life.detection_id, life.misses = None, life.misses + 1
         if not len(rows):
             return taken
         seen = [self._lives[row] for row in rows]
         matched = sightings.take(taken).written_like(means[rows, BOX])
-        reseat = np.array([life.surprises >= _SURPRISES_TO_RESEAT for life in seen])
+        reseat = np.array([life.strain > _STRAIN_TO_RESEAT for life in seen])
         surprising = self._filters.update(rows, matched, reseat)
         for life, column, surprise in zip(seen, taken.tolist(), surprising, strict=True):
             life.saw(detections[column], time)
-            life.surprises = life.surprises + 1 if surprise else 0
-            if not life.id and life.hits >= _HITS_TO_CONFIRM:
+            life.strain = _STRAIN_FADES * life.strain + surprise
+            if not life.id and life.hits >= HITS_TO_CONFIRM:
                 life.id = str(next(self._ids))
+        if len(lost := np.flatnonzero([life.strain > _STRAIN_TO_RESTART for life in seen])):
+            self._filters.restart(rows[lost], matched.take(lost))
+            for index in lost.tolist():
+                seen[index].strain = 0.0
+        starved = np.array([life.misses >= _MISSES_TO_MERGE for life in self._lives])
+        if starved.any():  # two tracks on one hull leave one of them without detections
+            self._keep((~(starved & same_hull(means[:, BOX], matched.boxes))).tolist())
         return taken
 
     def _start(
@@ -107,7 +116,7 @@ class Tracker:
             return
         fresh = np.delete(np.arange(len(detections)), taken)
         # A second box on a hull that already has its track is a fragment of it.
-        fresh = fresh[~centred_in(sightings.boxes[fresh], sightings.boxes[taken])]
+        fresh = fresh[~same_hull(sightings.boxes[fresh], sightings.boxes[taken])]
         self._filters = self._filters.joined(Filters.started(sightings.take(fresh)))
         for row in fresh.tolist():
             self._lives.append(_Life(born=self.time))
