@@ -31,6 +31,9 @@ Within = Annotated[
     tuple[float, float] | None,
     Option(metavar="X Y", help="Count only objects within these metres along x and y."),
 ]
+JsonOutput = Annotated[
+    Path | None, Option("--output", "-o", metavar="OUT.json", help="Write every figure here.")
+]
 MostFrames = Annotated[
     int | None, Option("--frames", metavar="N", min=1, help="Read only N frames, evenly spread.")
 ]
@@ -43,6 +46,19 @@ def open_part(path: Path, purpose: "Purpose", most: int | None = None) -> "Part"
     if part.title:
         say(f"{path}: using {part.title}, {len(part):,} frames")
     return part.thinned(most)
+
+
+def prepare_outputs(json: Path | None, *picture_folders: Path | None) -> None:
+    """So that nothing is found wanting only after the long work."""
+    from umpcd_ros.datasets.drawing import require_plots
+
+    if json:
+        if json.is_dir() or json.suffix.lower() != ".json":
+            raise InputError(f"{json}: the output is a file whose name ends in .json")
+        json.parent.mkdir(parents=True, exist_ok=True)
+    for folder in filter(None, picture_folders):
+        require_plots()
+        folder.mkdir(parents=True, exist_ok=True)
 
 
 def class_pairs(pairs: Sequence[str] | None) -> dict[str, str]:

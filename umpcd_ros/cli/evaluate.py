@@ -10,7 +10,11 @@ from umpcd_ros.cli import dataset_options as shared
 from umpcd_ros.cli.recording_options import Backend, MinScore
 from umpcd_ros.errors import InputError
 
-Iou = Enum("Iou", {value: value for value in ("0.3", "0.5", "0.7")}, type=str)  # type: ignore[misc]
+
+class Iou(str, Enum):
+    LOOSE = "0.3"
+    USUAL = "0.5"
+    STRICT = "0.7"
 
 
 def evaluate(
@@ -23,9 +27,7 @@ def evaluate(
         list[Path] | None,
         Option(metavar="FILE.jsonl", help="What `umpcd detect` wrote for these sweeps."),
     ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="OUT.json", help="Every figure.")
-    ] = None,
+    output: shared.JsonOutput = None,
     plots: Annotated[
         Path | None, Option(metavar="FOLDER", help="Plot precision, recall and reliability.")
     ] = None,
@@ -34,7 +36,7 @@ def evaluate(
     ] = None,
     worst: Annotated[int, Option(metavar="N", min=1, help="How many sweeps to draw.")] = 12,
     brief: Annotated[bool, Option("--brief", help="Leave out the papers' tables.")] = False,
-    iou: Annotated[Iou, Option(help="The IoU of the papers' tables.")] = Iou("0.5"),  # noqa: B008
+    iou: Annotated[Iou, Option(help="The IoU of the papers' tables.")] = Iou.USUAL,
     in_3d: Annotated[bool, Option("--3d", help="The papers' tables by 3D IoU.")] = False,
     camera_view: shared.CameraView = False,
     within: shared.Within = None,
@@ -50,7 +52,6 @@ def evaluate(
     min_score: MinScore = None,
 ) -> None:
     """Measure models, or results files, against a labelled data set."""
-    from umpcd_ros.datasets.drawing import require_plots
     from umpcd_ros.detector import Detector
     from umpcd_ros.evaluation.calibrating import halves
     from umpcd_ros.evaluation.class_map import ClassMap
@@ -63,12 +64,8 @@ def evaluate(
     from umpcd_ros.evaluation.scoring import as_json, score_observed
     from umpcd_ros.evaluation.tables import summary_tables
 
-    if output and (output.is_dir() or output.suffix.lower() != ".json"):
-        raise InputError(f"{output}: the output is a file whose name ends in .json")
     if consensus and results:
         raise InputError("--consensus needs each head's boxes, which a results file does not hold")
-    if plots or pictures:
-        require_plots()
     part = shared.open_part(dataset, "validation")
     part = (part.at(halves(len(part))[1]) if second_half else part).thinned(most)
     view, given = View(camera_view, within), shared.class_pairs(pairs)
@@ -76,9 +73,7 @@ def evaluate(
     detectors = [Detector.load(name, backend or "auto", min_score) for name in names]
     class_maps = [ClassMap(detector.classes, part.classes, given) for detector in detectors]
     files = [ResultsFile(path, part.names) for path in results or ()]
-    for folder in (output and output.parent, plots, pictures):
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
+    shared.prepare_outputs(output, plots, pictures)
 
     scored = []
     for name, detector, class_map in zip(names, detectors, class_maps, strict=True):

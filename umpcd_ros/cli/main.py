@@ -6,6 +6,7 @@ import typer
 
 from umpcd_ros.cli.calibrate import calibrate
 from umpcd_ros.cli.detect import detect
+from umpcd_ros.cli.dataset import dataset
 from umpcd_ros.cli.evaluate import evaluate
 from umpcd_ros.cli.label import label
 from umpcd_ros.cli.report import report
@@ -22,6 +23,7 @@ app.command()(report)
 app.command()(label)
 app.command()(evaluate)
 app.command()(calibrate)
+app.add_typer(dataset, name="dataset")
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """A data set kept as point files and label files: Thames, SeePerSea and their like."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -22,14 +22,18 @@ _SAMPLE = 200  # frames that tell whether labels reach beyond the camera's view
 class FolderDataset:
     """Every label file is read on opening, so that a bad line stops no run halfway."""
 
-    def __init__(self, root: Path, label_folders: Iterable[str] = layouts.LABEL_FOLDERS) -> None:
+    def __init__(self, source: Path) -> None:
+        """From the top folder, or from one sequence's label folder to choose among several."""
+        root, label_folders = source, layouts.LABEL_FOLDERS
+        if source.name.lower() in label_folders and not any(map(Path.is_dir, source.iterdir())):
+            root, label_folders = source.parent, (source.name,)
+        self.source, self._root = source, root
         self._sequences = list(layouts.find_sequences(root, label_folders))
         if not self._sequences:
             raise InputError(
                 f"{root}: not a data set: it has no dataset.yaml, and no point files in a folder "
                 f"named {', '.join(layouts.POINT_FOLDERS)}; see docs/datasets.md"
             )
-        self._root = root
         self._formats = _formats(self._sequences)
         self.unlabelled = 0
         self.labels_without_points: list[Path] = []

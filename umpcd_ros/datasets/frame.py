@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -38,6 +39,9 @@ class Dataset(Protocol):
 
 
 class StoredDataset(Dataset, Protocol):
+    source: Path  # what opens it again
+    unlabelled: int  # sweeps that it leaves out
+
     @property
     def names(self) -> Sequence[str]:
         """Of the frames, in their order; `sequence/frame` where there are several sequences."""

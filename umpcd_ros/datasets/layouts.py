@@ -14,7 +14,7 @@ from umpcd_ros.recordings.point_files import natural_key
 
 POINT_FOLDERS = ("velodyne", "point_clouds", "points", "lidar")
 # SeePerSea's JSON comes before its KITTI copy, which holds only what the camera sees.
-LABEL_FOLDERS = ("annotations", "label", "labels", "label_2", "kitti_label")
+LABEL_FOLDERS: tuple[str, ...] = ("annotations", "label", "labels", "label_2", "kitti_label")
 IMAGE_FOLDERS = ("undist_images/cam_front", "image", "images", "image_2")
 LABEL_SUFFIXES = (".json", ".txt")
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -31,7 +31,7 @@ class Sequence:
     images: Path | None
 
 
-def find_sequences(root: Path, label_folders: Iterable[str] = LABEL_FOLDERS) -> Iterator[Sequence]:
+def find_sequences(root: Path, label_folders: Iterable[str]) -> Iterator[Sequence]:
     visited = set()
     for name, children, _ in os.walk(root, followlinks=True):
         folder = Path(name)

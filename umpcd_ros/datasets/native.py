@@ -23,7 +23,8 @@ class NativeDataset:
             raise InputError(f"{folder}: no readable {MANIFEST} with format and classes") from error
         if version != FORMAT:
             raise InputError(f"{folder}: data set format {version} needs a newer umpcd_ros")
-        self.folder = folder
+        self.folder = self.source = folder
+        self.unlabelled = 0
         self.classes: tuple[str, ...] = tuple(classes)
         self.names = sorted(path.stem for path in (folder / "frames").glob("*.npz"))
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from umpcd_ros.datasets.folders import FolderDataset
-from umpcd_ros.datasets.layouts import LABEL_FOLDERS, child
+from umpcd_ros.datasets.layouts import child
 from umpcd_ros.datasets.native import MANIFEST, NativeDataset
 from umpcd_ros.datasets.parts import Part, listed_dataset, listed_rows, split_by_runs
 from umpcd_ros.errors import InputError
@@ -55,16 +55,11 @@ def training_and_validation(path: Path | str) -> tuple[Part, Part]:
 def _open_whole(folder: Path) -> Whole:
     if not folder.is_dir():
         raise InputError(f"{folder}: no such data set")
-    if (folder / MANIFEST).exists():
-        return NativeDataset(folder)
-    if folder.name.lower() in LABEL_FOLDERS and not any(each.is_dir() for each in folder.iterdir()):
-        return FolderDataset(folder.parent, [folder.name])
-    return FolderDataset(folder)
+    return NativeDataset(folder) if (folder / MANIFEST).exists() else FolderDataset(folder)
 
 
 def _listed(whole: Whole, path: Path, title: str = "") -> Part:
-    unlabelled = whole.unlabelled if isinstance(whole, FolderDataset) else 0
-    return Part(whole, listed_rows(path, whole.names, unlabelled), title)
+    return Part(whole, listed_rows(path, whole.names, whole.unlabelled), title)
 
 
 def _own_part(whole: Whole, folder: Path, purpose: Purpose) -> Part | None:

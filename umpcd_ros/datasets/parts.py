@@ -86,9 +86,9 @@ def split_by_runs(
     return np.flatnonzero(~validation & ~near), np.flatnonzero(validation)
 
 
-def write_list(path: Path, dataset_folder: Path, names: Sequence[str]) -> None:
-    relative = os.path.relpath(dataset_folder.resolve(), path.parent.resolve())
-    path.write_text("\n".join([_HEADER + relative, *names, ""]), encoding="utf-8")
+def write_list(path: Path, part: Part) -> None:
+    relative = os.path.relpath(part.whole.source.resolve(), path.parent.resolve())
+    path.write_text("\n".join([_HEADER + relative, *part.names, ""]), encoding="utf-8")
 
 
 def listed_dataset(path: Path) -> Path:

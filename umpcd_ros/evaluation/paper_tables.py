@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.table import Table
 
+from umpcd_ros.datasets.printing import cell, table
 from umpcd_ros.evaluation.accuracy import AP_KEYS, Figures
 from umpcd_ros.evaluation.matching import Overlap
-from umpcd_ros.evaluation.tables import cell, table
 from umpcd_ros.uncertainty.measures import MEASURES
 
 _DISTANCES = {
