@@ -37,6 +37,11 @@ class Opinions:
     support: Floats  # (K,): how many cells or anchors spoke for the object
     scatter: Floats  # (K,): how far those disagree, as a share of the object's size
 
+    @staticmethod
+    def none(heads: int, classes: int) -> "Opinions":
+        boxes = np.empty((0, heads, 7))
+        return Opinions(np.empty((0, heads, classes + 1)), boxes, boxes, np.empty(0), np.empty(0))
+
 
 @dataclass(frozen=True)
 class Detection:

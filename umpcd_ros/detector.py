@@ -1,0 +1,106 @@
+"""Points in, boats out."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+
+from umpcd_ros.errors import InputError
+from umpcd_ros.network.base import Look, Network
+from umpcd_ros.records import MAX_POINTS, Floats, Mask, Opinions, Result
+from umpcd_ros.runtime.backends import Backend, open_backend
+from umpcd_ros.runtime.folder import ModelFolder
+from umpcd_ros.uncertainty.measures import describe
+
+
+class Detector:
+    """`Detector.load("edge")(points)`, for points (N, 3) or (N, 4) in metres with z up."""
+
+    def __init__(self, folder: ModelFolder, network: Network, backend: Backend) -> None:
+        self.folder, self.network, self.backend = folder, network, backend
+        self.classes, self.calibration = folder.card.classes, folder.card.calibration
+        self._min_score: float | None = None
+
+    @classmethod
+    def load(
+        cls, model: str | Path = "edge", backend: str = "auto", min_score: float | None = None
+    ) -> "Detector":
+        """`model` is a shipped name or a folder; `backend`: auto, tensorrt, cuda, cpu or torch."""
+        folder = ModelFolder.open(model)
+        network = folder.network()
+        detector = cls(folder, network, open_backend(backend, folder, network))
+        detector.min_score = min_score
+        return detector
+
+    def __call__(self, points: ArrayLike) -> Result:
+        columns = _as_columns(points)
+        opinions, solid, disagreement = self._look(columns)
+        detections = describe(opinions, self.classes, self.calibration, self.min_score)
+        return Result(detections, columns[:3].compress(solid, axis=1).T, disagreement)
+
+    def look(self, points: ArrayLike) -> tuple[Opinions, Mask, float]:
+        """Uncalibrated opinions, which points are obstacles, and the scene's MI."""
+        return self._look(_as_columns(points))
+
+    @property
+    def min_score(self) -> float:
+        """The lowest score that is reported. Set it to None for the model's own."""
+        return self.calibration.min_score if self._min_score is None else self._min_score
+
+    @min_score.setter
+    def min_score(self, score: float | None) -> None:
+        if score is not None and not 0 <= score <= 1:
+            raise InputError(f"min_score {score}: give a probability, from 0 to 1")
+        self._min_score = score
+
+    @property
+    def backend_name(self) -> str:
+        return self.backend.name
+
+    @property
+    def backend_reason(self) -> str:
+        return self.backend.reason
+
+    @property
+    def usual_disagreement(self) -> float | None:
+        return self.calibration.usual_disagreement
+
+    def _look(self, columns: Floats) -> tuple[Opinions, Mask, float]:
+        # What the network cannot look at is still an obstacle.
+        solid = np.isfinite(columns[:3]).all(axis=0) & (columns[:3] != 0).any(axis=0)
+        seen = solid & self.network.in_view(columns)
+        if not seen.any():
+            return Opinions.none(self.network.heads, len(self.classes)), solid, 0.0
+        if seen.all():
+            look = self._infer(columns)
+            return look.opinions, look.solid, look.disagreement
+        look = self._infer(columns.compress(seen, axis=1))
+        solid[seen] = look.solid
+        return look.opinions, solid, look.disagreement
+
+    def _infer(self, columns: Floats) -> Look:
+        # On small arrays torch's threads only fight ONNX Runtime's, at ten times the cost.
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            with torch.inference_mode():
+                backend = self.backend
+                prepared = self.network.prepare(torch.from_numpy(columns).to(backend.device))
+                return self.network.interpret(prepared, backend(prepared.inputs))
+        finally:
+            torch.set_num_threads(threads)
+
+
+def _as_columns(points: ArrayLike) -> Floats:
+    rows = np.asarray(points)
+    if rows.shape == (0,):
+        rows = rows.reshape(0, 3)
+    if rows.ndim != 2 or rows.shape[1] not in (3, 4) or rows.dtype.kind not in "fiu":
+        raise InputError(
+            f"points: expected N x 3 or N x 4 numbers, got {rows.dtype} of shape {rows.shape}"
+        )
+    if len(rows) > MAX_POINTS:
+        raise InputError(f"points: {len(rows):,} in one sweep, and the limit is {MAX_POINTS:,}")
+    with np.errstate(over="ignore"):  # what float32 cannot hold is no return either
+        return np.require(rows.T, np.float32, ["C", "W"])

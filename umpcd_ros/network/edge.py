@@ -1,0 +1,159 @@
+"""The default network: a sparse U of convolution and attention, with a branch for each head."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+import torch
+from pydantic import BaseModel, ConfigDict, Field
+from torch import Tensor, nn
+
+from umpcd_ros.network import sparse, votes
+from umpcd_ros.network.base import Look, Network, Prepared
+from umpcd_ros.network.cells import LEVELS, REACH, Cells, make_cells
+from umpcd_ros.network.pillars import halves, make_inputs
+from umpcd_ros.records import Floats, Mask
+
+_SURFACE_CHANNELS = 8
+
+
+class EdgeArchitecture(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    network: Literal["edge"] = "edge"
+    # How points are prepared. A later release that changes these must still honour them.
+    pillar_centimetres: Literal[50] = 50
+    returns_a_pillar: Literal[6] = 6
+    intensity: Literal["ignored"] = "ignored"
+    channels: tuple[int, int, int, int, int] = (32, 64, 96, 128, 128)  # from 0.5 m cells to 8 m
+    heads: int = Field(default=2, ge=1)
+    # A return is dropped only if every head gives it less than this chance of being solid.
+    solid_from: float = Field(default=0.15, ge=0, le=1)
+
+
+@dataclass(frozen=True)
+class _Context:
+    cells: Cells
+    heights: Tensor  # (2, pillars)
+
+
+def _blocks(count: int, channels: int) -> nn.ModuleList:
+    return nn.ModuleList(sparse.Convolution(channels) for _ in range(count))
+
+
+def _through(blocks: nn.ModuleList, features: Tensor, table: object) -> Tensor:
+    for block in blocks:
+        features = block(features, table)
+    return features
+
+
+class Trunk(nn.Module):
+    """What the heads share: the shape of things within a few metres."""
+
+    def __init__(self, channels: tuple[int, ...]) -> None:
+        super().__init__()
+        self.pillars = sparse.PillarNet(channels[0])
+        self.down1, self.blocks1 = sparse.Down(*channels[:2]), _blocks(2, channels[1])
+        self.down2, self.blocks2 = sparse.Down(*channels[1:3]), _blocks(1, channels[2])
+
+    def forward(self, given: Mapping[str, Tensor]) -> tuple[Tensor, Tensor, Tensor]:
+        pillars = self.pillars(given["slots"], given["summary"])
+        one = _through(self.blocks1, self.down1(pillars, given["children1"]), given["neighbours1"])
+        two = _through(self.blocks2, self.down2(one, given["children2"]), given["neighbours2"])
+        return pillars, one, two
+
+
+class Branch(nn.Module):
+    """One MIMO subnetwork: up to the 8 m cells and back to a vote from each 1 m cell."""
+
+    def __init__(self, channels: tuple[int, ...], classes: int) -> None:
+        super().__init__()
+        zero, one, two, three, four = channels
+        self.rising2 = _blocks(1, two)
+        self.down3, self.rising3 = sparse.Down(two, three), _blocks(2, three)
+        self.down4, self.rising4 = sparse.Down(three, four), _blocks(1, four)
+        self.attention = nn.ModuleList([sparse.Attention(four)])
+        self.falling4 = _blocks(1, four)
+        self.up3, self.falling3 = sparse.Up(four, three), _blocks(1, three)
+        self.up2, self.falling2 = sparse.Up(three, two), _blocks(2, two)
+        self.up1, self.falling1 = sparse.Up(two, one), _blocks(1, one)
+        self.vote = sparse.head(one, votes.CHANNELS + classes)
+        self.up0 = sparse.Up(one, _SURFACE_CHANNELS)
+        self.skip0 = sparse.Bounded(zero, _SURFACE_CHANNELS)
+        self.solid = nn.Linear(_SURFACE_CHANNELS, 2)
+
+    def forward(
+        self, shared: tuple[Tensor, ...], given: Mapping[str, Tensor], windows: sparse.Windows
+    ) -> tuple[Tensor, Tensor]:
+        """Votes (1 m cells, channels), and the log-odds that each pillar's halves are solid."""
+        pillars, one, two = shared
+        near = {level: given[f"neighbours{level}"] for level in range(1, LEVELS)}
+        two = _through(self.rising2, two, near[2])
+        three = _through(self.rising3, self.down3(two, given["children3"]), near[3])
+        four = _through(self.rising4, self.down4(three, given["children4"]), near[4])
+        four = _through(self.falling4, _through(self.attention, four, windows), near[4])
+        three = _through(self.falling3, three + self.up3(four, given["places3"]), near[3])
+        two = _through(self.falling2, two + self.up2(three, given["places2"]), near[2])
+        one = _through(self.falling1, one + self.up1(two, given["places1"]), near[1])
+        solid = self.solid((self.skip0(pillars) + self.up0(one, given["places0"])).relu())
+        return self.vote(one), solid
+
+
+class Edge(Network):
+    input_axes: ClassVar = {
+        "slots": {2: "cells0"},
+        "summary": {1: "cells0"},
+        "tokens": {0: "cells4"},
+        "windows": {0: "window_count", 1: "window_size"},
+        "seats": {0: "cells4"},
+        **{
+            f"{table}{level}": {0: f"cells{level}"}
+            for above in range(1, LEVELS)
+            for table, level in (("children", above), ("neighbours", above), ("places", above - 1))
+        },
+    }
+    output_axes: ClassVar = {"votes": {1: "cells1"}, "solid": {1: "cells0"}}
+
+    def __init__(self, architecture: EdgeArchitecture, classes: int) -> None:
+        super().__init__()
+        self.architecture, self.heads = architecture, architecture.heads
+        self.trunk = Trunk(architecture.channels)
+        self.branches = nn.ModuleList(
+            Branch(architecture.channels, classes) for _ in range(architecture.heads)
+        )
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+        given = dict(zip(self.input_axes, inputs, strict=True))
+        shared, windows = self.trunk(given), _windows(given)
+        cast, solid = zip(
+            *(branch(shared, given, windows) for branch in self.branches), strict=True
+        )
+        return torch.stack(cast), torch.stack(solid)
+
+    def one_head(self, head: int, given: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+        """In training, each head has sweeps of its own."""
+        return self.branches[head](self.trunk(given), given, _windows(given))
+
+    def in_view(self, columns: Floats) -> Mask:
+        return (np.abs(columns[0]) < REACH) & (np.abs(columns[1]) < REACH)
+
+    def prepare(self, columns: Tensor) -> Prepared:
+        cells = make_cells(columns)
+        inputs, heights = make_inputs(cells)
+        return Prepared(inputs, _Context(cells, heights))
+
+    def interpret(self, prepared: Prepared, outputs: tuple[Tensor, ...]) -> Look:
+        cells, (cast, solid) = prepared.context.cells, outputs
+        opinions, disagreement = votes.count(cast, votes.origins(cells, prepared.context.heights))
+        kept = (solid.amax(dim=0).sigmoid() >= self.architecture.solid_from).view(-1)
+        kept = kept.index_select(0, halves(cells))
+        return Look(
+            opinions,
+            torch.empty_like(kept).scatter_(0, cells.order, kept).cpu().numpy(),
+            disagreement,
+        )
+
+
+def _windows(given: Mapping[str, Tensor]) -> sparse.Windows:
+    return sparse.Windows(given["windows"], given["seats"], given["tokens"])

@@ -1,0 +1,75 @@
+"""What a cell's vote means. A LiDAR sees one side of a hull, so each cell on it names the whole."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from umpcd_ros.network.cells import Cells
+from umpcd_ros.network.clusters import cluster
+from umpcd_ros.records import Opinions
+
+# Channels: objectness, lengthwise pull (2), crosswise pull (2), height, log size (3),
+# twice the yaw as a vector (2), log spreads (7), and then a logit for each class.
+CHANNELS = 18
+CANDIDATE_FROM = 0.15  # some head's probability of an object
+MOST_YAW_VARIANCE = math.pi**2 / 12  # of a uniform angle modulo pi
+_USUAL_LOG_SIZE = (2.2, 1.1, 1.2)
+
+
+@dataclass(frozen=True)
+class Votes:
+    centre: Tensor  # (..., 3)
+    log_size: Tensor  # (..., 3)
+    heading: Tensor  # (..., 2): about (cos 2 yaw, sin 2 yaw)
+    yaw: Tensor
+    # (..., 7): log Laplace scales of centre and size, as shares of the size; eq. 8's lambda
+    log_spread: Tensor
+
+
+def origins(cells: Cells, heights: Tensor) -> Tensor:
+    """(1 m cells, 3): each cell's centre, at the height of its lowest return."""
+    low = heights.new_empty(cells.xy[1].shape[1])
+    low.scatter_reduce_(0, cells.places[0] >> 2, heights[0], "amin", include_self=False)
+    return torch.cat([cells.centres(1), low[None]]).T
+
+
+def decode(raw: Tensor, origin: Tensor) -> Votes:
+    """The pulls count only along and across the hull, which leaves bow and stern alike."""
+    log_size = (raw[..., 6:9] + raw.new_tensor(_USUAL_LOG_SIZE)).clamp(-3, 5.5)
+    size, heading = log_size.detach().exp(), raw[..., 9:11]
+    yaw = torch.atan2(heading[..., 1], heading[..., 0]).detach() / 2
+    cos, sin = yaw.cos(), yaw.sin()
+    along = (raw[..., 1] * cos + raw[..., 2] * sin) * (size[..., 0] * 0.3 + 0.3)
+    across = (raw[..., 4] * cos - raw[..., 3] * sin) * (size[..., 1] * 0.3 + 0.3)
+    up = raw[..., 5] + size[..., 2] * 0.4
+    offset = torch.stack([along * cos - across * sin, along * sin + across * cos, up], dim=-1)
+    return Votes(origin + offset, log_size, heading, yaw, (raw[..., 11:18] - 1.5).clamp(-8, 3))
+
+
+def count(cast: Tensor, origin: Tensor) -> tuple[Opinions, float]:
+    """The objects in the heads' votes (H, cells, channels), and their mean MI over the cells."""
+    presence = cast[..., 0].float().sigmoid()
+    both = torch.cat([presence, presence.mean(dim=0, keepdim=True)])
+    entropy = (torch.special.entr(both) + torch.special.entr(1 - both)).mean(dim=1)
+    disagreement = max(float(entropy[-1] - entropy[:-1].mean()), 0.0)
+
+    chosen = (presence.amax(dim=0) >= CANDIDATE_FROM).nonzero()[:, 0]
+    raw, origin = cast.index_select(1, chosen).float(), origin.index_select(0, chosen)
+    votes = decode(raw, origin)
+    size = votes.log_size.exp()
+    spread = votes.log_spread.exp()
+    variances = torch.cat(
+        [
+            2 * (spread[..., :6] * torch.cat([size, size], dim=-1)).square(),
+            (spread[..., 6:] / 4).clamp(max=MOST_YAW_VARIANCE),
+        ],
+        dim=-1,
+    )
+    kinds = raw[..., CHANNELS:].softmax(dim=-1)
+    parts = [raw[..., :1].sigmoid(), votes.centre, size, votes.yaw[..., None], variances, kinds]
+    table = torch.cat(parts, dim=-1).cpu().numpy()
+    xy = origin[:, :2].cpu().numpy()
+    opinions = cluster(table[..., :1], table[..., 1:8], table[..., 8:15], table[..., 15:], xy)
+    return opinions, disagreement

@@ -1,0 +1,311 @@
+"""The families of hull. Each is a recipe over `Hull`, with wide margins on every dimension."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from umpcd_ros.simulation.dice import Dice
+from umpcd_ros.simulation.materials import paint
+from umpcd_ros.simulation.shipyard import Hull
+
+
+def _beam(dice: Dice, length: float, factor: float = 1.0) -> float:
+    """Longer boats are slimmer: about 2.1 m at 5 m, 3.7 m at 12 m and 17 m at 120 m."""
+    return 0.72 * length**0.66 * factor * dice(0.82, 1.18)
+
+
+def kayak(dice: Dice, length: float) -> Hull:
+    boat = Hull(dice, length, dice(0.55, 1), dice(0.18, 0.35), transom=0, well=dice(0, 0.6))
+    if dice.chance(0.9):
+        boat.crew(0.3, 0.65, 1 + int(length > 4.8) + 2 * int(length > 7), dice.chance(0.85))
+        blade, tip = boat.spot(0.5, -3, dice(0, 1)), boat.spot(0.6, 3, dice(0, 1))
+        boat.rod(blade, tip, 0.04, boat.steel)
+    return boat
+
+
+def jet_ski(dice: Dice, length: float) -> Hull:
+    boat = Hull(dice, length, dice(1, 1.3), dice(0.25, 0.45))
+    boat.coachroof(0.15, 0.85, dice(0.35, 0.6), 0.55)
+    boat.crew(0.3, 0.45, dice.count(0, 2), dice.chance(0.4))
+    return boat
+
+
+def skiff(dice: Dice, length: float) -> Hull:
+    freeboard, stem = dice(0.25, 0.45) + 0.04 * length, dice.pick((0, 0, 0.5))
+    beam, well = _beam(dice, length, 0.85), dice(0.4, 0.9)
+    boat = Hull(
+        dice, length, beam, freeboard, stem=stem, transom=dice(0.6, 1), sheer=0.5, well=well
+    )
+    if dice.chance(0.75):
+        boat.outboards()
+    if dice.chance(0.15):
+        boat.cover(0.02, 0.95, dice(0.1, 0.8))
+        return boat
+    boat.clutter(0.1, 0.8, dice.count(1, 6), 0.7)
+    boat.crew(0.15, 0.7, dice.pick((0, 0, 1, 2, 3)), dice.chance(0.6))
+    if length > 4.5 and dice.chance(0.45):
+        aft = dice(0.2, 0.5)
+        boat.house(aft, aft + dice(0.1, 0.25), dice(1.1, 2.1), width=dice(0.35, 0.75))
+    if length > 4.5 and dice.chance(0.3):
+        boat.awning(dice(0.05, 0.3), dice(0.5, 0.75))
+    return boat
+
+
+def rib(dice: Dice, length: float) -> Hull:
+    boat = Hull(dice, length, _beam(dice, length), dice(0.25, 0.4) + 0.025 * length, well=0.6)
+    boat.tubes(dice(0.35, 0.55))
+    boat.outboards()
+    boat.crew(0.15, 0.6, dice.pick((0, 0, 1, 2, 4)), dice.chance(0.5))
+    if length > 4:
+        boat.coachroof(0.4, 0.55, dice(0.9, 1.5), 0.35)
+        boat.clutter(0.2, 0.4, 2, 0.8)
+        if dice.chance(0.5):
+            boat.gantry(0.07, dice(1.3, 2.1))
+        if dice.chance(0.3):
+            boat.awning(0.25, 0.6)
+    return boat
+
+
+def cruiser(dice: Dice, length: float) -> Hull:
+    freeboard = dice(0.2, 0.55) + 0.07 * length
+    boat = Hull(
+        dice, length, _beam(dice, length), freeboard, transom=dice(0.85, 1), well=dice(0, 0.3)
+    )
+    aft, fore = dice(0.12, 0.4), dice(0.55, 0.72)
+    boat.coachroof(0.5, dice(0.8, 0.92), dice(0.15, 0.3 + 0.03 * length))
+    if length > 17:
+        roof = boat.tiers(aft, fore, dice.count(1, 2 + (length > 28)))
+    elif dice.chance(0.7):
+        roof = boat.house(aft, fore, dice(0.9, 1.3 + 0.06 * length), width=dice(0.7, 0.92))
+        if length > 9 and dice.chance(0.55):
+            flybridge = boat.house(aft, fore - 0.12, dice(0.5, 0.9), roof, 0.7)
+            if dice.chance(0.6):
+                boat.awning(aft, fore - 0.15, flybridge - 0.5)
+        elif dice.chance(0.6):
+            boat.aerials(aft + 0.08, roof)
+    else:
+        roof = 0.0
+        boat.coachroof(0.45, 0.62, dice(0.5, 0.9), 0.9)
+        boat.clutter(0.08, 0.45, 4, 0.7)
+        if dice.chance(0.4):
+            boat.cover(0.02, 0.62, dice(0.5, 1.4))
+        elif dice.chance(0.6):
+            boat.awning(dice(0.1, 0.3), 0.55)
+    if dice.chance(0.3):
+        boat.gantry(aft, dice(0.6, 1.5), roof)
+    if dice.chance(0.25):
+        boat.awning(0.02, aft + 0.05)
+    if dice.chance(0.8):
+        boat.rails(dice(0.1, 0.6), 1)
+    if length < 10 and dice.chance(0.6):
+        boat.outboards()
+    boat.clutter(0.03, aft, dice.count(0, 3), 0.8)
+    return boat
+
+
+def yacht(dice: Dice, length: float) -> Hull:
+    freeboard, beam = dice(0.15, 0.45) + 0.065 * length, _beam(dice, length, 0.97)
+    boat = Hull(dice, length, beam, freeboard, entry=0.55, transom=dice(0.35, 0.9), sheer=0.2)
+    sails = dice.chance(0.15)
+    boat.rig(dice(0.52, 0.65), length * dice(1.05, 1.4), sails)
+    boat.crew(0.08, 0.3, dice.count(int(sails), 2), seated=True)
+    if length > 12 and dice.chance(0.25):
+        boat.rig(0.2, length * 0.8)
+    if length > 5.5:
+        boat.coachroof(dice(0.28, 0.38), dice(0.65, 0.8), dice(0.25, 0.65))
+        boat.rails(0, 1)
+        boat.clutter(0.03, 0.25, dice.count(1, 3), 0.8)
+        if dice.chance(0.6):
+            boat.coachroof(0.28, 0.42, dice(0.9, 1.3))
+        if dice.chance(0.3):
+            boat.awning(0.04, 0.27)
+    return boat
+
+
+def catamaran(dice: Dice, length: float) -> Hull:
+    sailing = length < 20 and dice.chance(0.55)
+    beam = length * dice(0.45, 0.56) if sailing else _beam(dice, length, 1.3)
+    boat = Hull(dice, length, beam, dice(0.1, 0.5) + 0.3 * length**0.55, sheer=0.1, hulls=2)
+    if length > 7:
+        roof = boat.house(dice(0.1, 0.3), dice(0.6, 0.75), dice(1, 2.3))
+        boat.rails(0, 0.75)
+        if not sailing:
+            boat.aerials(0.5, boat.house(0.4, 0.6, dice(0.6, 2), roof, 0.5))
+    else:
+        boat.clutter(0.2, 0.6, 3, 0.7)
+    if sailing:
+        boat.rig(0.58, length * dice(1.1, 1.5), dice.chance(0.15))
+    return boat
+
+
+def deck_boat(dice: Dice, length: float) -> Hull:
+    """Pontoon boats and houseboats."""
+    beam, hulls = _beam(dice, length, 1.05), dice.count(1, 2)
+    boat = Hull(dice, length, beam, dice(0.4, 0.8), entry=0.15, stem=0.7, transom=1, hulls=hulls)
+    boat.outboards()
+    boat.rails(0.05, 0.95)
+    if length > 8:
+        boat.house(dice(0.08, 0.2), dice(0.7, 0.88), dice(2, 2.7), width=0.92)
+    else:
+        boat.coachroof(0.1, 0.88, 0.65, 0.97)
+        boat.awning(0.1, dice(0.45, 0.8))
+    return boat
+
+
+def trawler(dice: Dice, length: float) -> Hull:
+    """Fishing boats and workboats, with the wheelhouse anywhere and gear all over."""
+    freeboard, beam = dice(0.3, 0.6) + 0.05 * length, _beam(dice, length, dice(0.85, 1.1))
+    boat = Hull(
+        dice, length, beam, freeboard, transom=dice(0.6, 1), sheer=0.75, well=dice(0.2, 0.6)
+    )
+    aft = dice(0.1, 0.55)
+    fore = aft + dice(0.15, 0.3)
+    boat.tiers(aft, fore, 1 + (length > 18), dice(0.45, 0.8))
+    boat.clutter(0.04, 0.85, dice.count(3, 12), 0.5 + 0.05 * length)
+    boat.crew(0.05, 0.8, dice.pick((0, 0, 1, 2)))
+    if dice.chance(0.5):
+        boat.gantry(dice(0.03, 0.15), 1.5 + length * dice(0.05, 0.22))
+    for _ in range(dice.count(0, 2)):
+        boat.derrick(dice(0.15, 0.8), length * dice(0.2, 0.45))
+    if dice.chance(0.35):
+        boat.awning(0.03, aft + 0.05)
+    if dice.chance(0.4):
+        boat.rails(dice(0, 0.7), 1)
+    return boat
+
+
+def tug(dice: Dice, length: float) -> Hull:
+    freeboard, beam = dice(0.5, 0.9) + 0.035 * length, _beam(dice, length, 1.35)
+    boat = Hull(dice, length, beam, freeboard, entry=0.3, stem=0.2, transom=0.6, sheer=1, well=0.5)
+    roof = boat.tiers(dice(0.35, 0.48), dice(0.68, 0.78), 1 + int(length / 14), 0.65)
+    boat.funnel(0.36, roof * dice(0.6, 1))
+    boat.clutter(0.1, 0.35, 3, 1.5)
+    boat.fenders()
+    return boat
+
+
+def ferry(dice: Dice, length: float) -> Hull:
+    freeboard, beam = dice(0.4, 1) + 0.025 * length, _beam(dice, length, dice(0.85, 1.15))
+    boat = Hull(dice, length, beam, freeboard, entry=0.3, stem=dice.pick((0, 0, 0.6)), transom=0.9)
+    aft, fore = dice(0.03, 0.2), dice(0.7, 0.86)
+    if length < 22 and dice.chance(0.4):
+        boat.awning(aft, fore - 0.12)
+        boat.house(fore - 0.12, fore, 2.1)
+        boat.crew(aft, fore - 0.15, dice.count(0, 12), seated=True)
+    else:
+        roof = boat.tiers(aft, fore, dice.count(1, 1 + int(length / 20)), dice(0.8, 0.99))
+        if dice.chance(0.4):
+            boat.funnel(0.35, roof + dice(0.5, 2.5))
+    boat.rails(0, 1)
+    return boat
+
+
+def barge(dice: Dice, length: float) -> Hull:
+    beam, freeboard = min(_beam(dice, length, dice(0.75, 1.2)), 16), dice(0.6, 2.4)
+    entry, stem = min(0.25, 5 / length), dice(0.1, 0.8)
+    boat = Hull(dice, length, beam, freeboard, entry=entry, stem=stem, well=dice(0, 0.5))
+    if dice.chance(0.65):
+        boat.tiers(0.04, 0.04 + min(0.2, dice(3, 9) / length), dice.count(1, 2), 0.7)
+    if dice.chance(0.45):
+        boat.cover(0.22, 0.88, dice(0.5, 2.5))
+    else:
+        boat.coachroof(0.22, 0.9, dice(0.4, 1.4), 0.85)
+    boat.clutter(0.05, 0.95, dice.count(2, 8), 2.2)
+    if dice.chance(0.2):
+        boat.derrick(dice(0.3, 0.8), dice(6, 14))
+    return boat
+
+
+def ship(dice: Dice, length: float) -> Hull:
+    freeboard, beam = length * dice(0.03, 0.065) + 1, _beam(dice, length)
+    boat = Hull(dice, length, beam, freeboard, entry=0.25, transom=dice(0.5, 0.95), sheer=0.45)
+    aft = dice.pick((0.05, 0.08, 0.35, 0.6))
+    roof = boat.tiers(aft, aft + dice(0.13, 0.25), dice.count(2, 4))
+    boat.funnel(aft + 0.02, roof * dice(0.9, 1.2))
+    boat.rails(0, 1)
+    for hatch in range(dice.count(0, 6)):
+        size = (length * 0.085, beam * 0.8, dice.pick((1, 1.5, 2.6, 5.2)))
+        boat.block(boat.spot(0.3 + 0.095 * hatch), size, paint(dice))
+    for _ in range(dice.count(1, 3)):
+        boat.derrick(dice(0.3, 0.92), dice(6, 15))
+    return boat
+
+
+def gondola(dice: Dice, length: float) -> Hull:
+    boat = Hull(
+        dice, length, dice(1.2, 1.7), dice(0.35, 0.5), transom=0, sheer=1.5, poop=1.8, well=0.7
+    )
+    boat.crew(0.1, 0.2, 1)
+    boat.crew(0.4, 0.65, dice.count(0, 4), seated=True)
+    boat.post(boat.edge(0.98, 0), 0.6, 0.12, boat.steel)
+    return boat
+
+
+def pilot_launch(dice: Dice, length: float) -> Hull:
+    boat = Hull(dice, length, _beam(dice, length), 0.4 + 0.06 * length, transom=0.95, sheer=0.5)
+    boat.tubes(0.3)
+    boat.aerials(0.42, boat.house(0.3, 0.6, 2.1, width=0.55))
+    boat.rails(0.05, 0.9, 0.01, 0.55)
+    boat.gantry(0.02, 1.2)
+    return boat
+
+
+def dhow(dice: Dice, length: float) -> Hull:
+    beam, freeboard = _beam(dice, length), 0.5 + 0.06 * length
+    boat = Hull(dice, length, beam, freeboard, entry=0.55, transom=0.5, sheer=0.9, poop=1, well=0.4)
+    boat.awning(0.03, 0.3)
+    boat.derrick(0.58, length * 0.55)
+    boat.rod(boat.edge(0.97, 0), boat.spot(0.3, up=length * 0.7), 0.25, boat.topsides)
+    boat.cover(0.35, 0.7, dice(0.2, 1))
+    return boat
+
+
+def narrowboat(dice: Dice, length: float) -> Hull:
+    boat = Hull(dice, length, dice(2.05, 2.2), dice(0.45, 0.65), entry=2.5 / length, transom=0.5)
+    boat.clutter(0.2, 0.8, 4, 0.5, boat.house(0.1, 0.85, dice(1.1, 1.3), width=0.9))
+    boat.crew(0.03, 0.07, dice.count(0, 1))
+    return boat
+
+
+def landing_craft(dice: Dice, length: float) -> Hull:
+    beam, freeboard = _beam(dice, length, 1.1), 0.7 + 0.04 * length
+    boat = Hull(dice, length, beam, freeboard, entry=0.2, stem=0.75, transom=1, well=0.7)
+    boat.tiers(0.04, 0.22, 1 + (length > 20), 0.6)
+    boat.block(
+        boat.spot(0.96), (0.25, beam * 0.7, freeboard * 2), boat.topsides, lean=0.03 * length
+    )
+    boat.clutter(0.3, 0.8, dice.count(0, 4), 2.2)
+    return boat
+
+
+@dataclass(frozen=True)
+class Family:
+    build: Callable[[Dice, float], Hull]
+    shortest: float
+    longest: float
+
+
+# With how often each is met.
+TRAINING_HULLS = {
+    Family(kayak, 2.8, 9): 4,
+    Family(jet_ski, 2.5, 3.6): 2,
+    Family(skiff, 2.5, 9): 14,
+    Family(rib, 2.6, 10): 9,
+    Family(cruiser, 5, 14): 22,
+    Family(cruiser, 12, 45): 6,
+    Family(yacht, 4, 20): 15,
+    Family(catamaran, 4.5, 35): 5,
+    Family(deck_boat, 5, 16): 3,
+    Family(trawler, 6, 32): 15,
+    Family(tug, 9, 34): 4,
+    Family(ferry, 11, 70): 7,
+    Family(barge, 15, 90): 3,
+    Family(ship, 40, 120): 3,
+}
+# Never trained or calibrated on: they measure how a model meets the unfamiliar.
+HELD_OUT_HULLS = {
+    Family(gondola, 5.5, 11): 2,
+    Family(pilot_launch, 6, 19): 3,
+    Family(dhow, 7, 28): 2,
+    Family(narrowboat, 9, 21): 1,
+    Family(landing_craft, 8, 40): 2,
+}

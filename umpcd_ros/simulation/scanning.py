@@ -1,0 +1,122 @@
+"""One turn of a LiDAR: which beams come back, from where, and from what."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from umpcd_ros.datasets.frame import Frame
+from umpcd_ros.geometry.boxes import wrap_yaw
+from umpcd_ros.records import Floats, Integers, Surface
+from umpcd_ros.simulation import water
+from umpcd_ros.simulation.afloat import Afloat
+from umpcd_ros.simulation.dice import Dice
+from umpcd_ros.simulation.own_boat import Lidar
+from umpcd_ros.simulation.tracing import LAND, OWN_BOAT, WATER, Hits, Solids
+
+SWEEP_SECONDS = 0.1
+_SURFACES = {LAND: Surface.LAND, WATER: Surface.WATER, OWN_BOAT: Surface.OWN_BOAT}
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The world at the middle of a sweep."""
+
+    solids: Sequence[Solids]  # whose owners index `afloat`
+    afloat: Sequence[Afloat]
+    own: Afloat
+    own_solids: Solids  # in the own boat's frame
+    weather: water.Weather
+    roll: float = 0.0
+    pitch: float = 0.0
+    turn_rate: float = 0.0
+
+    @property
+    def attitude(self) -> Rotation:
+        return Rotation.from_euler("xyz", [self.roll, self.pitch, self.own.yaw])
+
+    def pose(self, lidar: Lidar) -> tuple[Floats, Floats]:
+        """The sensor's rotation and position in the world."""
+        attitude = self.attitude.as_matrix()
+        position = attitude @ lidar.position + (self.own.x, self.own.y, 0)
+        position[2] = lidar.position[2]
+        return attitude @ lidar.rotation, position
+
+
+@dataclass(frozen=True)
+class Returns:
+    points: Floats  # (N, 4): x, y, z in the sensor's frame when each beam fired, and intensity
+    owners: Integers  # (N,)
+    rings: Integers  # (N,)
+    times: Floats  # (N,): seconds after the middle of the sweep
+
+
+def scan(dice: Dice, moment: Moment, lidar: Lidar) -> Returns:
+    columns, beams, _ = lidar.directions.shape
+    local = lidar.directions.reshape(-1, 3)
+    times = np.repeat(np.linspace(-0.5, 0.5, columns) * SWEEP_SECONDS, beams)
+    rotation, position = moment.pose(lidar)
+    own = moment.own
+    velocity = own.speed * np.array([np.cos(own.yaw), np.sin(own.yaw), 0])
+    origins = position + times[:, None] * velocity
+    rays = local @ rotation.T
+    rays[:, :2] += (moment.turn_rate * times)[:, None] * rays[:, 1::-1] * (-1, 1)
+
+    on_board = np.broadcast_to(lidar.position, local.shape)
+    hits = moment.own_solids.trace(on_board, local @ lidar.rotation.T)
+    for solids in moment.solids:
+        hits = hits.nearer(solids.trace(origins, rays))
+    _meet_water(dice, moment, origins, rays, hits)
+    drops = water.airborne(dice, moment.weather, rays, own.speed > 3 and dice.chance(0.25))
+    hits = hits.nearer(Hits(drops, np.ones(len(rays)), np.full(len(rays), WATER)))
+
+    random = dice.arrays
+    lit = np.flatnonzero((hits.brightness > 0) & (hits.distance > lidar.nearest))
+    # Close by, a sensor's echo stops growing: the beam has not yet entered the receiver's view.
+    echo = hits.brightness[lit] * (lidar.reach / (hits.distance[lit] + 3)) ** 2
+    heard = echo * np.exp(random.normal(0, 0.45, len(lit))) > 1
+    lit = lit[heard & (random.random(len(lit)) >= lidar.dropped)]
+    distance = hits.distance[lit] + random.normal(0, lidar.noise, len(lit))
+    points = np.column_stack([local[lit] * distance[:, None], 255 * hits.brightness[lit]])
+    return Returns(points.astype(np.float32), hits.owner[lit], lit % beams, times[lit])
+
+
+def _meet_water(dice: Dice, moment: Moment, origins: Floats, rays: Floats, hits: Hits) -> None:
+    """Rewrites the hits of the beams that reach the water first."""
+    down = np.flatnonzero(rays[:, 2] < -1e-3)
+    steepness = -rays[down, 2]
+    distance = origins[down, 2] / steepness
+    first = distance < hits.distance[down]
+    down, steepness, distance = down[first], steepness[first], distance[first]
+    spots = origins[down] + rays[down] * distance[:, None]
+    own = moment.own
+    near = [boat for boat in moment.afloat if np.hypot(boat.x - own.x, boat.y - own.y) < 60]
+    height, brightness = water.surface(dice, moment.weather, [own, *near], spots[:, :2], steepness)
+    hits.distance[down] = distance - np.clip(height / steepness, -0.3 * distance, 0.3 * distance)
+    hits.brightness[down], hits.owner[down] = brightness, WATER
+    if moment.weather.mirror:  # the ghost of a hull or a wall, upside down beneath it
+        bounced = np.flatnonzero((steepness < 0.25) & (dice.arrays.random(len(down)) < 0.4))
+        ghosts = moment.solids[0].trace(spots[bounced], rays[down[bounced]] * (1, 1, -1))
+        seen = ghosts.brightness > 0
+        beams = down[bounced[seen]]
+        hits.distance[beams] = distance[bounced[seen]] + ghosts.distance[seen]
+        hits.brightness[beams] = ghosts.brightness[seen] * moment.weather.mirror
+
+
+def labelled(
+    name: str, sensor: str, moment: Moment, lidar: Lidar, points: Floats, owners: Integers
+) -> Frame:
+    """Boxes, in the sensor's frame, for the objects that returned anything."""
+    seen = np.unique(owners[owners >= 0])
+    rotation, position = moment.pose(lidar)
+    boxes = np.array([moment.afloat[index].box for index in seen]).reshape(-1, 7)
+    boxes[:, :3] = (boxes[:, :3] - position) @ rotation
+    heading = np.column_stack([np.cos(boxes[:, 6]), np.sin(boxes[:, 6])]) @ rotation[:2]
+    boxes[:, 6] = wrap_yaw(np.arctan2(heading[:, 1], heading[:, 0]))
+    surfaces = np.full(len(owners), Surface.OBJECT, dtype=np.int8)
+    for owner, surface in _SURFACES.items():
+        surfaces[owners == owner] = surface
+    labels = np.array([moment.afloat[index].craft.label for index in seen], dtype=int)
+    owners = np.where(owners >= 0, np.searchsorted(seen, owners), -1)
+    return Frame(name, points, boxes, labels, sensor, surfaces, owners)

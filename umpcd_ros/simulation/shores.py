@@ -1,0 +1,393 @@
+"""The families of shore and of structure. Each is built along +x from 0, with water towards -y."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from umpcd_ros.simulation import ashore
+from umpcd_ros.simulation.dice import Dice
+from umpcd_ros.simulation.materials import Material, matt, metal, paint, wet
+from umpcd_ros.simulation.shapes import Parts
+
+
+@dataclass(frozen=True)
+class Berth:
+    """A line to moor against, with the water on its right."""
+
+    start: tuple[float, float]
+    heading: float
+    length: float
+    slot: float = 0.0  # between fingers: the length of the boats that lie end on
+
+
+class Works(Parts):
+    """A structure, the water that it takes up, and where boats can lie."""
+
+    def __init__(self, dice: Dice, length: float) -> None:
+        super().__init__(dice)
+        self.length = length
+        self.taken: list[tuple[float, float, float, float, float]] = []
+        self.berths: list[Berth] = []
+
+    def take(self, x0: float, x1: float, y0: float, y1: float, headroom: float = 0.0) -> None:
+        self.taken.append(((x0 + x1) / 2, (y0 + y1) / 2, abs(x1 - x0), abs(y1 - y0), headroom))
+
+    def steps(self, spacing: float) -> list[float]:
+        return np.linspace(0, self.length, 2 + int(self.length / spacing)).tolist()
+
+    def slab(self, y0: float, y1: float, z0: float, z1: float, material: Material) -> None:
+        self.block((self.length / 2, (y0 + y1) / 2, z0), (self.length, y1 - y0, z1 - z0), material)
+
+    def scatter(
+        self, things: dict[ashore.Thing, float], count: float, y0: float, y1: float, z: float
+    ) -> None:
+        for _ in range(int(count + self.dice(0, 1))):
+            y = y0 + (y1 - y0) * self.dice(0, 0.9) ** 1.5
+            self.dice.weighted(things)(self, (self.dice(0, self.length), y, z), y1 - y)
+
+    def railing(self, y: float, z: float) -> None:
+        path = [(x, y, z) for x in self.steps(self.dice(1.8, 4))]
+        self.fence(path, self.dice(0.8, 1.3), metal(self.dice))
+
+    def hinterland(self, y: float, z: float, ground: Material | None = None) -> None:
+        dice, depth = self.dice, self.dice.scale(8, 70)
+        self.slab(y, y + depth, -0.5, z, ground or matt(dice))
+        self.take(0, self.length, 0, y + depth)
+        things = dice.pick((ashore.WILD, ashore.TOWN, ashore.TOWN, ashore.PORT))
+        self.scatter(things, self.length * dice.scale(0.04, 0.4), y + dice(1, 5), y + depth, z)
+        self.scatter(ashore.DOCKSIDE, self.length * dice(0, 0.25), y, y + min(depth, 15), z)
+        if dice.chance(0.25):  # a hill, or tiers of town, above the front row
+            rise = depth * dice(0.1, 0.6)
+            self.terrain([(y + depth / 3, z), (y + depth, z + rise)], 4, dice(0.1, 1))
+            self.scatter(
+                things, self.length * dice(0, 0.15), y + depth / 2, y + depth, z + rise / 2
+            )
+
+    def terrain(self, profile: list[tuple[float, float]], grain: float, rough: float) -> None:
+        """Ground through (y, z) pairs, in facets of size `grain`, sloping away at both ends."""
+        across, up = np.array(profile).T
+        x, y = np.meshgrid(
+            self.steps(max(grain, self.length / 90)),
+            np.linspace(across[0], across[-1], min(4 + int(np.ptp(across) / grain), 14)),
+            indexing="ij",
+        )
+        ends = np.minimum(np.minimum(x, self.length - x) / (up.max() + 0.5), 1)
+        grid = np.stack([x, y, (np.interp(y, across, up) + 0.3) * ends - 0.3], axis=-1)
+        self.sheet(grid + self.dice.arrays.normal(0, rough, grid.shape), matt(self.dice))
+
+    def moor_both_sides(self, width: float) -> None:
+        self.take(0, self.length, 0, width)
+        self.berths += [
+            Berth((0, 0), 0, self.length),
+            Berth((self.length, width), math.pi, self.length),
+            Berth((self.length, 0), math.pi / 2, width),
+        ]
+
+
+def _quay_face(works: Works, height: float) -> None:
+    dice = works.dice
+    if dice.chance(0.5):
+        works.slab(-0.03, 0.1, -0.3, height * dice(0.15, 0.7), wet(dice))
+    if dice.chance(0.55):
+        size, rubber = (dice(0.2, 1), dice(0.2, 0.6), height * dice(0.4, 1.2)), paint(dice, 0.5)
+        for x in works.steps(dice(2, 9)):
+            works.block((x, 0, height * 0.15), size, rubber)
+    if dice.chance(0.4):
+        works.railing(dice(0.1, 1), height)
+    works.scatter(ashore.DOCKSIDE, works.length * dice(0, 0.25), 0.3, 3, height)
+
+
+def quay(works: Works) -> None:
+    height = works.dice.scale(0.5, 6)
+    works.hinterland(0, height)
+    _quay_face(works, height)
+    works.berths.append(Berth((0, -0.2), 0, works.length))
+
+
+def bank(works: Works) -> None:
+    dice = works.dice
+    height, run = dice.scale(0.4, 8), dice.scale(2, 16)
+    profile = [(0, -0.2), (run * 0.5, height * dice(0.3, 0.7)), (run, height)]
+    works.terrain(profile, dice(1.5, 4), dice(0.03, 0.3))
+    works.hinterland(run, height)
+    works.scatter(ashore.WILD, works.length * dice(0, 0.2), 0.5, run + 3, height * 0.4)
+    works.berths.append(Berth((0, -dice(1, 5)), 0, works.length * dice(0, 0.6)))
+
+
+def revetment(works: Works) -> None:
+    dice = works.dice
+    height, grain = dice(1, 5), dice(0.6, 1.6)
+    run = height * dice(1, 2.5)
+    works.terrain([(0, -0.2), (run, height)], grain, grain * dice.pick((0.01, 0.25, 0.35)))
+    works.hinterland(run, height)
+    if dice.chance(0.4):
+        works.railing(run, height)
+
+
+def slipway(works: Works) -> None:
+    dice = works.dice
+    height, run = dice(0.8, 3), dice(8, 25)
+    works.terrain([(0, -0.1), (run, height)], 4, 0.01)
+    works.hinterland(run, height)
+    for x in (0, works.length):
+        works.block((x, run / 2, -0.3), (dice(0.4, 2), run, height + 0.3), matt(dice))
+
+
+def hidden_shore(works: Works) -> None:
+    """Mud that returns nothing, so that buildings and trees seem to stand in the water."""
+    works.hinterland(0, works.dice(0.3, 4), Material(1e-4, 1))
+
+
+def wharf(works: Works) -> None:
+    """A deck on piles in front of the land."""
+    width = works.dice(3, 12)
+    works.hinterland(width, _deck_on_piles(works, width))
+    works.berths.append(Berth((0, -0.2), 0, works.length))
+
+
+def waterfront(works: Works) -> None:
+    """Houses that rise straight from a canal."""
+    dice = works.dice
+    works.slab(0, 20, -0.3, dice(0.3, 1.5), matt(dice))
+    for x in works.steps(14)[1:-1]:
+        ashore.building(works, (x, dice(0, 1.5), 0.3), 18)
+    works.take(-8, works.length + 8, 0, 20)
+    works.berths.append(Berth((0, -0.5), 0, works.length))
+
+
+def terraces(works: Works) -> None:
+    dice = works.dice
+    rise, tread, count, stone = dice(0.2, 0.6), dice(0.4, 1.5), dice.count(4, 9), matt(dice)
+    for step in range(count):
+        works.slab(step * tread, count * tread, -0.3, (step + 1) * rise, stone)
+    works.hinterland(count * tread, count * rise)
+    works.berths.append(Berth((0, -0.3), 0, works.length))
+
+
+def sheet_piling(works: Works) -> None:
+    dice = works.dice
+    height, steel = dice(1, 4.5), paint(dice)
+    works.hinterland(0.4, height)
+    for x in works.steps(1.3):
+        works.block((x, 0.25, -0.3), (0.65, 0.5, height + 0.3), steel)
+    works.slab(-0.1, 0.6, height, height + 0.35, matt(dice))
+    works.berths.append(Berth((0, -0.2), 0, works.length))
+
+
+def arcade(works: Works) -> None:
+    """A promenade on vaults."""
+    dice = works.dice
+    height, stone = dice(2.5, 5), matt(dice)
+    works.hinterland(3, height)
+    works.slab(0, 3, height - 0.7, height + 0.9, stone)
+    for x in works.steps(dice(3.5, 7)):
+        works.block((x, 1.5, -0.3), (0.9, 3, height), stone, top=(2.5, 1))
+    works.berths.append(Berth((0, -0.2), 0, works.length))
+
+
+def _deck_on_piles(works: Works, width: float) -> float:
+    dice = works.dice
+    height, thickness, timber = dice.scale(0.7, 5), dice.scale(0.15, 0.9), paint(dice, 0.3)
+    works.slab(0, width, height - dice(0.15, 0.3 * height + 0.15), height, matt(dice))
+    above = dice.pick((0, 0, dice(0.3, 1.5)))
+    for x in works.steps(dice(2.2, 7)):
+        for y in (0.1, width - 0.1):
+            works.post((x, y, -0.3), height + 0.3 + above, thickness, timber)
+    if dice.chance(0.5):
+        works.railing(0.1, height)
+        works.railing(width - 0.1, height)
+    works.scatter(ashore.DOCKSIDE, works.length * dice(0, 0.25), 0.3, width, height)
+    return height
+
+
+def pier(works: Works) -> None:
+    width = works.dice.scale(1.3, 10)
+    height = _deck_on_piles(works, width)
+    if width > 4 and works.dice.chance(0.3):
+        ashore.shed(works, (works.length - 6, 0.5, height), width - 1)
+    works.moor_both_sides(width)
+
+
+def mole(works: Works) -> None:
+    """A solid jetty, whose straight sides and square end are a barge's."""
+    dice = works.dice
+    width, height = dice.scale(2.5, 16), dice.scale(0.8, 5)
+    works.slab(0, width, -0.3, height, matt(dice))
+    _quay_face(works, height)
+    if dice.chance(0.35):
+        works.slab(width - 0.8, width, height, height + dice(0.6, 2.5), matt(dice))
+    if dice.chance(0.3):
+        ashore.tower(works, (works.length - 2.5, 0.4, height), min(width - 0.8, 4))
+    if width > 7:
+        works.scatter(ashore.PORT, works.length * dice(0, 0.08), 1, width - 2, height)
+    works.moor_both_sides(width)
+
+
+def breakwater(works: Works) -> None:
+    """Rubble; a short one is a reef or an islet."""
+    dice = works.dice
+    height, grain = dice.scale(0.6, 5), dice(0.6, 2)
+    width = height * dice(2.5, 5) + 1
+    profile = [(0, -0.3), (0.4 * width, height), (0.6 * width, height), (width, -0.3)]
+    works.terrain(profile, grain, grain * dice(0.15, 0.35))
+    if dice.chance(0.3):
+        dice.pick((ashore.lamp, ashore.bush))(
+            works, (works.length * 0.85, width / 2, height * 0.7), 2
+        )
+    works.take(-0.5, works.length + 0.5, -0.5, width + 0.5)
+
+
+def _floats(works: Works, width: float) -> float:
+    dice = works.dice
+    height = dice(0.25, 0.7) if width < 4 else dice(0.4, 1.3)
+    works.slab(0, width, height - 0.18, height, matt(dice))
+    hull, steps = paint(dice, dark=0.4), works.steps(dice(2, 12))
+    for x in steps[:-1]:
+        size = (steps[1] * dice(0.8, 1), width - 0.1, height)
+        works.block((x + steps[1] / 2, width / 2, -0.15), size, hull)
+    if dice.chance(0.65):
+        radius, tall, pile = dice(0.12, 0.45), dice(1.5, 6), paint(dice, dark=0.3)
+        for x in works.steps(dice(8, 22)):
+            profile = [(radius, 0), (radius, tall), (0, tall + radius)]
+            works.turned((x, dice.pick((0, width)), 0), profile, pile)
+    works.scatter(ashore.DOCKSIDE, works.length * dice(0, 0.25), 0.25, width, height)
+    return height
+
+
+def pontoon(works: Works) -> None:
+    """A floating walkway or landing stage."""
+    dice = works.dice
+    width = dice.scale(1.5, 9)
+    height = _floats(works, width)
+    for y in (0.15, width - 0.15):
+        if dice.chance(0.3):
+            works.railing(y, height)
+    if width > 3 and dice.chance(0.35):
+        size = (works.length * dice(0.3, 0.9), width * dice(0.5, 1), dice(2.2, 3.2))
+        works.canopy((works.length / 2, width / 2, height), size, paint(dice), metal(dice))
+    if dice.chance(0.4):
+        x, reach, steel = dice(0, works.length), dice(6, 18), metal(dice)
+        ramp = [(x, width + reach * at, height + 0.15 * reach * at) for at in np.linspace(0, 1, 7)]
+        other = [(x + 1.3, y, z) for x, y, z in ramp]
+        works.sheet(np.array([ramp, other]), matt(dice))
+        works.fence(ramp, 1.1, steel)
+        works.fence(other, 1.1, steel)
+        works.take(x, x + 1.3, width, width + reach)
+    works.moor_both_sides(width)
+
+
+def marina(works: Works) -> None:
+    """A walkway with finger pontoons."""
+    dice = works.dice
+    width, slot = dice(1.8, 3), dice.scale(6, 16)
+    height, deck, finger = _floats(works, width), paint(dice), dice(0.5, 1.3)
+    pitch = dice.count(1, 2) * (0.85 * slot**0.66 + 0.8) + finger
+    reach, piles = slot * dice(0.6, 1), dice.chance(0.4)
+    works.take(0, works.length, 0, width)
+    for side, y in ((-1, 0.0), (1, width))[: dice.count(1, 2)]:
+        for x in np.arange(finger, works.length, pitch).tolist():
+            works.block((x, y + side * reach / 2, 0), (finger, reach, height), deck)
+            works.take(x - finger / 2, x + finger / 2, y, y + side * reach)
+            if piles:
+                works.post((x, y + side * reach, 0), height + 2.5, 0.3, deck)
+            start = (x + finger / 2 if side < 0 else x + pitch - finger / 2, y)
+            works.berths.append(Berth(start, math.pi * (side > 0), pitch - finger, slot))
+    if dice.chance(0.08):
+        size = (works.length, 2 * slot + width, dice(4, 6))
+        works.canopy((works.length / 2, width / 2, height), size, paint(dice), metal(dice))
+        works.take(0, works.length, -slot, width + slot, size[2])
+
+
+def piles(works: Works) -> None:
+    """Mooring posts, beacons and dolphins."""
+    dice = works.dice
+    thickness, height, timber = dice.scale(0.2, 2.5), dice(1.5, 7), paint(dice, dark=0.25)
+    for x in works.steps(dice(3, 20) + 3 * thickness):
+        works.turned((x, 0, 0), [(thickness / 2, 0), (thickness / 2, height), (0, height)], timber)
+        if dice.chance(0.2):
+            ashore.lamp(works, (x, 0, height), 0)
+        works.take(x - thickness / 2, x + thickness / 2, -thickness / 2, thickness / 2)
+    works.berths.append(Berth((0, -thickness / 2), 0, works.length))
+
+
+def fish_farm(works: Works) -> None:
+    """A lattice of floating walkways."""
+    dice = works.dice
+    cage, plastic = dice(5, 10), paint(dice)
+    for y in (0, cage):
+        works.slab(y, y + 0.7, 0, 0.35, plastic)
+        works.railing(y + 0.35, 0.35)
+    for x in works.steps(cage):
+        works.block((x, cage / 2, 0), (0.7, cage, 0.35), plastic)
+    works.moor_both_sides(cage + 0.7)
+
+
+def timber_cribs(works: Works) -> None:
+    """Stone-filled cribs with a footbridge between them."""
+    dice = works.dice
+    width, height, timber = dice(2, 4), dice(1, 2.5), matt(dice)
+    for x in works.steps(dice(7, 12)):
+        for course in np.arange(0, height, 0.4).tolist():
+            works.block((x, width / 2, course), (width, width, 0.25), timber)
+    works.slab(width * 0.25, width * 0.75, height, height + 0.25, timber)
+    works.moor_both_sides(width)
+
+
+def bridge(works: Works) -> None:
+    dice = works.dice
+    width, clear, depth, stone = dice.scale(3, 28), dice.scale(3, 20), dice(0.6, 2.5), matt(dice)
+    works.slab(0, width, clear, clear + depth, stone)
+    works.take(0, works.length, 0, width, clear)
+    works.railing(0, clear + depth)
+    thickness, flare, columns = dice(0.8, 4), dice.pick((1, 1, 3)), dice.chance(0.4)
+    fendered = dice.chance(0.5)
+    for x in works.steps(dice(14, 55)):
+        for y in (width * 0.2, width * 0.8) if columns else (width / 2,):
+            size = (thickness, thickness if columns else width, clear + 0.3)
+            works.block((x, y, -0.3), size, stone, top=(flare, 1))
+        if fendered:
+            works.block((x, width / 2, -0.3), (thickness + 2, width + 4, dice(1, 2.5)), stone)
+        works.take(x - thickness / 2 - 1, x + thickness / 2 + 1, -2, width + 2)
+
+
+def lock_gate(works: Works) -> None:
+    dice = works.dice
+    height, steel = dice(1.5, 7), paint(dice, dark=0.4)
+    works.slab(0, 0.6, -0.3, height, steel)
+    for z in np.arange(0.4, height, 0.9).tolist():
+        works.slab(-0.25, 0.85, z, z + 0.2, steel)
+    works.railing(0.3, height)
+    works.take(0, works.length, -0.3, 0.9)
+
+
+def flotsam(works: Works) -> None:
+    """A log, a pallet, a raft of weed, a bird: solid, but no boat."""
+    dice = works.dice
+    width = min(dice.scale(0.15, 1.2), works.length)
+    works.slab(0, width, -0.1, dice.scale(0.06, 0.35), matt(dice))
+    works.take(0, works.length, 0, width)
+
+
+Recipe = Callable[[Works], None]
+TRAINING_SHORES: dict[Recipe, float] = {
+    quay: 8,
+    bank: 4,
+    revetment: 3,
+    slipway: 1,
+    hidden_shore: 2.5,
+    wharf: 2,
+    waterfront: 1,
+}
+TRAINING_JETTIES: dict[Recipe, float] = {
+    pontoon: 6,
+    marina: 4,
+    pier: 3,
+    mole: 3,
+    breakwater: 2,
+    piles: 1.5,
+}
+# Never trained or calibrated on.
+HELD_OUT_SHORES: dict[Recipe, float] = {terraces: 1, sheet_piling: 1, arcade: 1}
+HELD_OUT_JETTIES: dict[Recipe, float] = {fish_farm: 1, timber_cribs: 1}

@@ -1,0 +1,162 @@
+"""What the `edge` network is taught: a target for every cell, and the loss on each."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from umpcd_ros.datasets.frame import Frame
+from umpcd_ros.network import votes
+from umpcd_ros.network.cells import LEVELS, make_cells
+from umpcd_ros.network.edge import Edge
+from umpcd_ros.network.pillars import halves, make_inputs
+from umpcd_ros.records import Surface
+from umpcd_ros.training.losses import laplace_loss, von_mises_loss
+
+Tensors = dict[str, Tensor]
+
+# Along, across, up, length, width, height: by what each costs in bird's-eye overlap.
+_AXIS_WEIGHTS = (2.0, 2.0, 0.3, 1.2, 1.2, 0.3)
+
+
+def make_batch(network: Edge, frames: Sequence[Frame]) -> list[Tensors]:
+    """The frames dealt out among the heads."""
+    examples, heads = [_example(frame) for frame in frames], network.heads
+    return [_joined(examples[head % len(examples) :: heads]) for head in range(heads)]
+
+
+def losses(network: Edge, batch: Sequence[Tensors]) -> Tensors:
+    parts = []
+    for head, given in enumerate(batch):
+        cast, solid = network.one_head(head, given)
+        with torch.autocast(cast.device.type, enabled=False):
+            parts.append(_head_losses(cast.float(), solid.float(), given))
+    return {name: torch.stack([part[name] for part in parts]).mean() for name in parts[0]}
+
+
+def _head_losses(cast: Tensor, solid: Tensor, given: Tensors) -> Tensors:
+    sweeps = given["sweeps"]
+    objects = given["label"] >= 0
+    presence = functional.binary_cross_entropy_with_logits(
+        cast[:, 0], objects.float(), given["weight"], reduction="sum"
+    )
+    surface = functional.binary_cross_entropy_with_logits(
+        solid, given["solid"], given["solid_weight"], reduction="sum"
+    )
+    chosen = objects.nonzero()[:, 0]
+    raw, box, share = cast[chosen], given["box"][chosen], given["share"][chosen]
+    kind = functional.cross_entropy(
+        raw[:, votes.CHANNELS :], given["label"][chosen], reduction="none"
+    )
+
+    vote = votes.decode(raw, given["origin"][chosen])
+    size, yaw = box[:, 3:6], box[:, 6]
+    miss, resize = vote.centre - box[:, :3], vote.log_size - size.log()
+    # Half a metre is added so that a buoy, which need only be placed within 1 m, does not rule.
+    errors = torch.cat([_in_hull_axes(miss, yaw) / (size + 0.5), resize], dim=1).abs()
+    heading = torch.stack([torch.cos(2 * yaw), torch.sin(2 * yaw)], dim=1)
+    slimness = (1 - size[:, 1] / size[:, 0]).abs().clamp(max=1)
+    turn = ((vote.heading - heading).square().sum(dim=1) + 1e-4).sqrt()
+    # Like overlap, this levels off: a box that cannot be known must not drown those that can.
+    placed = torch.log1p(errors / 0.3) @ errors.new_tensor(_AXIS_WEIGHTS) * 0.3
+    placed = placed + torch.log1p(turn / 0.6) * 0.6 * slimness * 1.3
+
+    guessed = vote.log_size.detach().exp()
+    residual = torch.cat([_in_hull_axes(miss.detach(), vote.yaw) / guessed, resize.detach()], dim=1)
+    spread = laplace_loss(residual.clamp(-3, 3), vote.log_spread[:, :6]).sum(dim=1)
+    spread = spread + von_mises_loss(vote.yaw - yaw, vote.log_spread[:, 6])
+    return {
+        "presence": presence / (40 * sweeps),
+        "surface": surface / (150 * sweeps),
+        "kind": 0.1 * (kind @ share) / (8 * sweeps),
+        "box": (placed @ share) / (8 * sweeps),
+        "spread": 0.03 * (spread @ share) / (8 * sweeps),
+    }
+
+
+def _in_hull_axes(offset: Tensor, yaw: Tensor) -> Tensor:
+    x, y, z = offset.unbind(dim=1)
+    return torch.stack([x * yaw.cos() + y * yaw.sin(), y * yaw.cos() - x * yaw.sin(), z], dim=1)
+
+
+def _example(frame: Frame) -> Tensors:
+    assert frame.surfaces is not None and frame.owners is not None
+    cells = make_cells(torch.from_numpy(np.ascontiguousarray(frame.points[:, :3].T, np.float32)))
+    inputs, heights = make_inputs(cells)
+    order, count = cells.order.numpy(), cells.xy[1].shape[1]
+    surfaces, owners = frame.surfaces[order], frame.owners[order].astype(np.int64)
+
+    # A cell belongs to the object with most returns in it, whatever else is there.
+    boxes, on_object = len(frame.boxes), np.flatnonzero(owners >= 0)
+    cell = (cells.places[0] >> 2).numpy()[cells.pillar.numpy()[on_object]]
+    tally = np.bincount(cell * (boxes + 1) + owners[on_object] + 1, minlength=count * (boxes + 1))
+    owner = tally.reshape(count, boxes + 1).argmax(axis=1)  # 0 is none
+    extent = np.bincount(owner, minlength=boxes + 1)[owner]
+    returns = np.bincount(owners[on_object] + 1, minlength=boxes + 1)[owner]
+    evidence = np.minimum(returns / 6, 1)  # a return or two say little about a box
+    weight = np.where(owner, np.clip(3.5 / np.sqrt(extent), 0.4, 2) * (0.4 + 0.6 * evidence), 0.8)
+
+    half, pillars = halves(cells).numpy(), len(cells.counts)
+    seen = np.zeros((len(Surface), 2 * pillars), dtype=bool)
+    seen[surfaces, half] = True
+    solid = seen[Surface.OBJECT] | seen[Surface.LAND]
+    known = solid | seen[Surface.WATER] | seen[Surface.OWN_BOAT]
+    # A lone solid return is the one most easily taken for spray, and the one that must not be.
+    lone = (
+        np.repeat(cells.children[0].bool().sum(dim=1).numpy()[cells.places[0].numpy() >> 2], 2) == 1
+    )
+    targets = {
+        "box": np.vstack([np.ones((1, 7)), frame.boxes])[owner],
+        "weight": weight,
+        "share": evidence * extent**-0.75 / 1.8,
+        "solid": solid.reshape(-1, 2),
+        "solid_weight": (known * (1 + (solid & lone))).reshape(-1, 2),
+    }
+    return {
+        **inputs,
+        **{name: torch.from_numpy(values.astype(np.float32)) for name, values in targets.items()},
+        "label": torch.from_numpy(np.concatenate([[-1], frame.labels]).astype(np.int64)[owner]),
+        "origin": votes.origins(cells, heights),
+    }
+
+
+def _joined(examples: Sequence[Tensors]) -> Tensors:
+    """One long sweep. Its sizes are rounded up, as each new shape costs a kernel compilation."""
+    sized = ["places0", *(f"children{level}" for level in range(1, LEVELS))]
+    sizes = np.array([[len(example[name]) for name in sized] for example in examples])
+    starts = (sizes.cumsum(axis=0) - sizes).tolist()
+    totals = [_rounded_up(total) for total in sizes.sum(axis=0).tolist()]
+    seats = _rounded_up(max(example["windows"].shape[1] for example in examples))
+
+    shifted, rows = [], 0
+    for example, start in zip(examples, starts, strict=True):
+        moved = dict(example)
+        for level in range(1, LEVELS):
+            for name, into in ((f"children{level}", level - 1), (f"neighbours{level}", level)):
+                moved[name] = example[name] + (example[name] > 0) * start[into]
+            moved[f"places{level - 1}"] = example[f"places{level - 1}"] + 4 * start[level]
+        windows = example["windows"]
+        count, size = windows.shape
+        moved["windows"] = functional.pad(windows + (windows > 0) * start[-1], (0, seats - size))
+        moved["seats"] = (example["seats"] // size + rows) * seats + example["seats"] % size
+        rows += count
+        shifted.append(moved)
+
+    batch = {"sweeps": torch.tensor(len(examples))}
+    for name in examples[0]:
+        axis, dimension = next(iter(Edge.input_axes.get(name, {0: ""}).items()))
+        whole = torch.cat([example[name] for example in shifted], dim=axis)
+        if name != "windows":
+            level = int(dimension[-1]) if dimension else int(not name.startswith("solid"))
+            spare = [0, 0] * (whole.dim() - 1 - axis) + [0, totals[level] - whole.shape[axis]]
+            whole = functional.pad(whole, spare, value=-1 if name == "label" else 0)
+        batch[name] = whole
+    return batch
+
+
+def _rounded_up(size: int) -> int:
+    step = max(2 ** (int(math.log2(size)) - 2), 8)
+    return math.ceil(size / step) * step

@@ -1,0 +1,103 @@
+"""The Lightning module: optimisers, schedule and logging, for any network."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import lightning
+import torch
+from torch import Tensor
+from torch.utils.data import DataLoader
+
+from umpcd_ros.datasets.frame import Dataset
+from umpcd_ros.network.base import Network
+from umpcd_ros.training.batches import Batches
+from umpcd_ros.training.recipe import Recipe
+from umpcd_ros.training.tasks import task_for
+
+_VALIDATION_SWEEPS = 128
+_SMALLEST_FOR_MUON = 32  # thinner matrices are inputs and outputs, whose columns differ in kind
+
+
+class Trainee(lightning.LightningModule):
+    """A Lightning epoch is a round of steps, after which the run validates and saves."""
+
+    def __init__(
+        self,
+        network: Network,
+        recipe: Recipe,
+        sources: Sequence[Dataset],
+        validation: Dataset,
+        round_steps: int,
+        workers: int,
+    ) -> None:
+        super().__init__()
+        self.automatic_optimization = False  # there are two optimisers
+        self.network, self.recipe = network, recipe
+        self._sources, self._validation = sources, validation
+        self._round_steps, self._workers = round_steps, workers
+        self.done = 0
+
+    def configure_optimizers(self) -> list[torch.optim.Optimizer]:
+        rate, decay = self.recipe.rate, self.recipe.weight_decay
+        muon = self.recipe.optimiser == "muon"
+        matrices: list[Tensor] = []
+        weights: list[Tensor] = []
+        rest: list[Tensor] = []
+        for each in self.network.parameters():
+            wide = muon and each.dim() == 2 and min(each.shape) >= _SMALLEST_FOR_MUON
+            (matrices if wide else weights if each.dim() > 1 else rest).append(each)
+        groups = [{"params": weights, "weight_decay": decay}, {"params": rest, "weight_decay": 0}]
+        optimisers: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), fused=True)
+        ]
+        if matrices:
+            optimisers.append(
+                torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw")
+            )
+        return optimisers
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        steps = range(self.done, min(self.done + self._round_steps, self.recipe.steps))
+        return self._loader(self._sources, steps, 1 + self.global_rank)
+
+    def val_dataloader(self) -> DataLoader[Any]:
+        sweeps = min(_VALIDATION_SWEEPS, len(self._validation))
+        return self._loader([self._validation], range(-(-sweeps // self.recipe.batch)), 0)
+
+    def training_step(self, batch: Any) -> None:
+        loss = self._loss(batch, "training")
+        self.manual_backward(loss)
+        length = torch.nn.utils.clip_grad_norm_(self.parameters(), 1.0, foreach=True)
+        # One odd frame must not undo hours of training.
+        for optimiser in self.trainer.optimizers if length.isfinite() else ():
+            for group in optimiser.param_groups:
+                group["lr"] = self.recipe.rate_at(self.done)
+            optimiser.step()
+        self.zero_grad()
+        self.done += 1
+
+    def validation_step(self, batch: Any) -> None:
+        self._loss(batch, "validation")
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["steps_done"] = self.done
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.done = checkpoint["steps_done"]
+
+    def _loss(self, batch: Any, stage: str) -> Tensor:
+        parts = task_for(self.network).losses(self.network, batch)
+        loss = torch.stack(list(parts.values())).sum()
+        how: dict[str, Any] = {
+            "on_step": False,
+            "on_epoch": True,
+            "batch_size": 1,
+            "sync_dist": True,
+        }
+        self.log_dict({f"{stage}/{name}": part for name, part in parts.items()}, **how)
+        self.log(f"{stage}/loss", loss, prog_bar=True, **how)
+        return loss
+
+    def _loader(self, sources: Sequence[Dataset], steps: range, stream: int) -> DataLoader[Any]:
+        batches = Batches(sources, self.network, self.recipe, steps, stream)
+        return DataLoader(batches, batch_size=None, num_workers=self._workers)

@@ -1,0 +1,42 @@
+"""How a model is trained: the network, and the schedule. `--config` files hold one."""
+
+from pathlib import Path
+from typing import Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from umpcd_ros.errors import InputError
+from umpcd_ros.network.architectures import Architecture
+from umpcd_ros.network.edge import EdgeArchitecture
+from umpcd_ros.runtime.folder import first_fault
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    architecture: Architecture = EdgeArchitecture()
+    steps: int = Field(default=24_000, ge=1)
+    batch: int = Field(default=16, ge=1)  # sweeps a step on each device, over all heads
+    optimiser: Literal["muon", "adamw"] = "muon"
+    rate: float = Field(default=2.5e-3, gt=0)
+    weight_decay: float = Field(default=0.04, ge=0)
+    cooling: float = Field(default=0.6, gt=0, le=1)  # share of the steps over which the rate falls
+    pasted: int = Field(default=3, ge=0)  # most objects pasted into a frame that has boxes alone
+    simulated: float = Field(
+        default=0.25, ge=0, lt=1
+    )  # share of simulated sweeps among such frames
+    seed: int = Field(default=0, ge=0)
+
+    @staticmethod
+    def read(path: Path) -> "Recipe":
+        try:
+            return Recipe.model_validate(yaml.safe_load(path.read_bytes()) or {})
+        except (yaml.YAMLError, ValidationError) as error:
+            raise InputError(f"{path}: {first_fault(error)}") from error
+
+    def rate_at(self, step: int) -> float:
+        """Level until the cooling starts, so a run can be lengthened up to then at no loss."""
+        warming = (step + 1) / min(150, self.steps / 10 + 1)
+        cooling = (self.steps - step) / (self.cooling * self.steps)
+        return self.rate * min(warming, cooling, 1)
