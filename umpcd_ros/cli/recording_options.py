@@ -1,7 +1,11 @@
 """The options of every command that reads a recording."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -65,3 +69,38 @@ MinScore = Annotated[
 Params = Annotated[
     Path | None, _option("--params", "NODE.yaml", _DETECTOR, "The node's parameter file.")
 ]
+
+
+@dataclass(frozen=True)
+class ReplayOptions:
+    """What `detect`, `report` and `label` have in common."""
+
+    inputs: Inputs
+    topic: Topics = None
+    start: Start = None
+    end: End = None
+    every: Every = 1
+    record_bytes: RecordBytes = None
+    metadata: Metadata = None
+    model: Model = None
+    backend: Backend = None
+    min_score: MinScore = None
+    params: Params = None
+    poses: Poses = None
+    imu_topic: ImuTopic = None
+    odom_topic: OdomTopic = None
+
+
+def with_replay_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer the fields of a command's first parameter, a `ReplayOptions`, as its own."""
+    shared = signature(ReplayOptions).parameters
+    own = list(signature(command).parameters.values())[1:]
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*shared.values(), *own)]
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        command(ReplayOptions(**{name: values.pop(name) for name in shared}), **values)
+
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run

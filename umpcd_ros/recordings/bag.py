@@ -46,7 +46,7 @@ class Bag(Part):
         self.heading_topics = choose(selection.heading_topic, [kinds.IMU, kinds.ODOMETRY], types)
         self._window = selection.window(min((f.first for f in surveyed if f.last), default=0))
         self._calibrations = {
-            name: _calibration(name, surveyed, selection)
+            name: self._calibration(name, surveyed)
             for name in self.cloud_topics
             if types[name] in kinds.OUSTER_PACKETS
         }
@@ -62,6 +62,15 @@ class Bag(Part):
         if not files:
             raise InputError(self._splits[0].damage[0])
         return files
+
+    def _calibration(self, packets: str, files: Sequence[Storage]) -> str:
+        """An Ouster's metadata: the user's file, the topic beside its packets, or a side file."""
+        name = packets[: packets.rfind("/") + 1] + "metadata"
+        for file in files:
+            if not self.selection.metadata and name in file.topics:
+                for message in file.messages([name], range(file.last + 1)):
+                    return deserialize(file.topics[name], message.data).data
+        return read_metadata(self._splits[0].path, self.selection.metadata, self.side_files)
 
     def _read(self) -> Iterator[Reading]:
         self._ousters = {name: OusterDecoder(text) for name, text in self._calibrations.items()}
@@ -164,13 +173,3 @@ def _has_sweeps(file: Storage, name: str) -> bool:
         ("imu_packets", "zone_packets")
     )
     return (ouster or topic.type in (kinds.CLOUD, kinds.VELODYNE_SCAN)) and file.has_messages(name)
-
-
-def _calibration(packets: str, files: Sequence[Storage], selection: Selection) -> str:
-    """An Ouster's metadata: the user's file, the topic beside its packets, or a file beside it."""
-    name = packets[: packets.rfind("/") + 1] + "metadata"
-    for file in files:
-        if not selection.metadata and name in file.topics:
-            for message in file.messages([name], range(file.last + 1)):
-                return deserialize(file.topics[name], message.data).data
-    return read_metadata(files[0].path, selection.metadata)

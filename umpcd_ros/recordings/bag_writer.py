@@ -10,6 +10,7 @@ from mcap.writer import Writer
 from umpcd_ros.events import Attitude, Transform
 from umpcd_ros.messages.bag_types import bag_types
 from umpcd_ros.messages.clouds import fill_cloud
+from umpcd_ros.messages.navigation import fill_imu, fill_odometry, fill_tf
 from umpcd_ros.recordings import bag_messages as kinds
 from umpcd_ros.recordings.recording import Fix
 from umpcd_ros.records import Floats, Integers
@@ -27,11 +28,11 @@ _LATCHED = {
 class BagWriter:
     """Each chunk goes to disk as it fills, so a file that is never closed can still be read."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, library: str = "umpcd_ros") -> None:
         self._store, self.types = bag_types()
         self._file = path.open("wb")
         self._writer = Writer(self._file)
-        self._writer.start(profile="ros2")
+        self._writer.start(profile="ros2", library=library)
         self._channels: dict[str, int] = {}
 
     def __enter__(self) -> "BagWriter":
@@ -78,36 +79,13 @@ class BagWriter:
         self.write(topic, cloud, stamp if arrival is None else arrival)
 
     def write_transform(self, link: Transform) -> None:
-        stamped = self.types["geometry_msgs/msg/TransformStamped"](
-            header=self.types.header(link.stamp, link.parent),
-            child_frame_id=link.child,
-            transform=self.types["geometry_msgs/msg/Transform"](
-                translation=self.types.vector(link.translation),
-                rotation=self.types.quaternion(link.rotation),
-            ),
-        )
-        message = self.types[kinds.TF[0]](transforms=[stamped])
-        self.write("/tf_static" if link.static else "/tf", message, _time(link))
+        self.write("/tf_static" if link.static else "/tf", fill_tf(self.types, [link]), _time(link))
 
     def write_odometry(self, link: Transform, topic: str = "/odom") -> None:
-        pose = self.types.pose(link.translation, link.rotation)
-        message = self.types[kinds.ODOMETRY](
-            header=self.types.header(link.stamp, link.parent),
-            child_frame_id=link.child,
-            pose=self.types["geometry_msgs/msg/PoseWithCovariance"](pose=pose),
-        )
-        self.write(topic, message, _time(link))
+        self.write(topic, fill_odometry(self.types, link), _time(link))
 
     def write_imu(self, attitude: Attitude, topic: str = "/imu/data") -> None:
-        absent = np.array([-1.0] + [0.0] * 8)
-        message = self.types[kinds.IMU](
-            header=self.types.header(attitude.stamp, attitude.frame_id),
-            orientation=self.types.quaternion(attitude.orientation or (0, 0, 0, 1)),
-            orientation_covariance=np.zeros(9) if attitude.orientation else absent,
-            angular_velocity_covariance=absent,
-            linear_acceleration_covariance=absent,
-        )
-        self.write(topic, message, _time(attitude))
+        self.write(topic, fill_imu(self.types, attitude), _time(attitude))
 
     def write_fix(self, fix: Fix, topic: str = "/fix") -> None:
         message = self.types[kinds.FIX](

@@ -29,7 +29,7 @@ class Capture(Part):
         sizes = {_topic(datagram): len(datagram.payload) for datagram in sample}
         self._metadata = ""
         if PACKET_BYTES not in sizes.values() or any("ouster" in t for t in selection.topics):
-            self._metadata = read_metadata(path, selection.metadata)
+            self._metadata = read_metadata(path, selection.metadata, self.side_files)
             expected = OusterDecoder(self._metadata).packet_bytes
             if expected not in sizes.values():
                 raise InputError(

@@ -37,10 +37,10 @@ def open_recording(paths: Sequence[Path], selection: Selection | None = None) ->
             parts[-1].damage += [f"{folder}: {name} is missing" for name in missing_splits(folder)]
     if selection.poses and [type(part) for part in parts] != [point_files.PointFiles]:
         raise InputError("--poses goes with one run of point files; a bag's poses come from its TF")
-    return Recording(parts, files)
+    return Recording(parts, files + [path for part in parts for path in part.side_files])
 
 
-def _kind(path: Path) -> str:
+def kind_of(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix in point_files.SUFFIXES:
         return "point files"
@@ -48,8 +48,8 @@ def _kind(path: Path) -> str:
 
 
 def _recorded_files(folder: Path) -> list[Path]:
-    files = list(filter(_kind, point_files.list_files(folder)))
-    kinds = sorted(set(map(_kind, files)))
+    files = list(filter(kind_of, point_files.list_files(folder)))
+    kinds = sorted(set(map(kind_of, files)))
     if not kinds:
         raise InputError(f"{folder}: nothing directly in this folder is {_KNOWN}")
     if len(kinds) > 1:
@@ -66,9 +66,9 @@ def _parts(files: Sequence[Path], selection: Selection) -> Iterator[Part]:
     for path in files:
         if not path.is_file():
             raise InputError(f"{path}: no such file or folder")
-        if not _kind(path):
+        if not kind_of(path):
             raise InputError(f"{path}: not {_KNOWN}")
-    for kind, run in groupby(files, key=_kind):
+    for kind, run in groupby(files, key=kind_of):
         if kind == "point files":
             yield point_files.PointFiles(list(run), selection)
         elif kind == "bags":

@@ -17,7 +17,7 @@ from umpcd_ros.recordings.extras import MissingReaderError, require
 from umpcd_ros.recordings.pcd import read_pcd
 from umpcd_ros.recordings.poses import read_poses
 from umpcd_ros.recordings.raw_points import read_raw
-from umpcd_ros.recordings.recording import Part, Reading, Selection
+from umpcd_ros.recordings.recording import Part, Reading, Selection, printable
 from umpcd_ros.sweeps.decode import decode_array
 
 SUFFIXES = (".pcd", ".bin", ".npy", ".ply")
@@ -46,13 +46,13 @@ class PointFiles(Part):
             path, time = self._paths[index], index * period
             if self._poses:
                 yield Transform("odom", FRAME_ID, *self._poses[index], stamp=time, arrival=time)
-            origin = Origin(path.name, TOPIC, FRAME_ID, arrival=time)
+            origin = Origin(printable(path.name), TOPIC, FRAME_ID, arrival=time)
             try:
                 sweep = read_sweep(path, self.selection.record_bytes)
             except MissingReaderError:
                 raise
             except InputError as error:
-                yield UnreadableSweep(origin, str(error))
+                yield UnreadableSweep(origin, printable(str(error)))
             else:
                 yield replace(sweep, origin=origin)
 

@@ -67,16 +67,22 @@ class Heading:
 Reading = Event | Fix | Heading
 
 
+def printable(text: str) -> str:
+    """A file name can hold bytes that are not UTF-8, which no output takes."""
+    return text.encode(errors="replace").decode()
+
+
 class Part(ABC):
     """One unbroken stretch of recording: a bag with its splits, a capture, or point files."""
 
     def __init__(self, name: str, selection: Selection) -> None:
-        self.name = name
+        self.name = printable(name)
         self.selection = selection
         self.cloud_topics: tuple[str, ...] = ()
         self.imu_topic = self.odom_topic = ""
         self.fix_topics: Sequence[str] = ()
         self.heading_topics: Sequence[str] = ()
+        self.side_files: list[Path] = []  # found beside the recording, and read with it
         self.damage: list[str] = []  # a line for each thing found cut or lost
         self.progress = 0.0  # the share that has been read
         self._seen: Counter[str] = Counter()

@@ -14,7 +14,7 @@ from umpcd_ros.sweeps.decode import decode_array
 _ROW = np.dtype([(name, "f4") for name in ("x", "y", "z", "intensity", "time")])
 
 
-def read_metadata(recording: Path, given: Path | None) -> str:
+def read_metadata(recording: Path, given: Path | None, opened: list[Path]) -> str:
     beside = [recording.with_name(recording.stem + end) for end in (".json", "_0.json")]
     path = given or next((path for path in beside if path.is_file()), None)
     if path is None:
@@ -22,6 +22,7 @@ def read_metadata(recording: Path, given: Path | None) -> str:
             f"Ouster packets need the sensor's metadata: put it in {beside[0].name} "
             "beside the recording, or name it with --metadata"
         )
+    opened.append(path)
     return path.read_text(encoding="utf-8-sig", errors="replace")
 
 

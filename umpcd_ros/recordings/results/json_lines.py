@@ -9,14 +9,15 @@ from pydantic_core import to_json
 
 from umpcd_ros.errors import InputError
 from umpcd_ros.events import RECORD_FORMAT, Answer
+from umpcd_ros.recordings.replay import Sink
 
 
-class JsonLines:
+class JsonLines(Sink):
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
 
-    def write(self, answer: Answer) -> None:
-        # Ten times as fast as `json` on floats, and never writes a NaN, which JSON does not have.
+    def answer(self, answer: Answer) -> None:
+        # Faster than `json` on floats, and never writes a NaN, which JSON does not have.
         self._stream.write(to_json(answer.record(), inf_nan_mode="null").decode() + "\n")
         self._stream.flush()
 

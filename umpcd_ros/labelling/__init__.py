@@ -1,0 +1,1 @@
+"""Draft labels from a recording, for the sweeps most worth correcting."""
