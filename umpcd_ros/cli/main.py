@@ -5,11 +5,13 @@ import sys
 import typer
 
 from umpcd_ros.cli.calibrate import calibrate
-from umpcd_ros.cli.detect import detect
 from umpcd_ros.cli.dataset import dataset
+from umpcd_ros.cli.detect import detect
 from umpcd_ros.cli.evaluate import evaluate
 from umpcd_ros.cli.label import label
+from umpcd_ros.cli.play import play
 from umpcd_ros.cli.report import report
+from umpcd_ros.cli.simulate import simulate
 from umpcd_ros.errors import InputError
 
 app = typer.Typer(
@@ -19,8 +21,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(detect)
+app.command()(play)
 app.command()(report)
 app.command()(label)
+app.command()(simulate)
 app.command()(evaluate)
 app.command()(calibrate)
 app.add_typer(dataset, name="dataset")

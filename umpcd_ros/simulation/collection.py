@@ -11,6 +11,7 @@ from umpcd_ros.errors import InputError
 from umpcd_ros.simulation.afloat import CLASSES
 from umpcd_ros.simulation.harbour import Families
 from umpcd_ros.simulation.scenes import frame_name, simulate_frame
+from umpcd_ros.simulation.sensors import sensor_named
 
 _SEEDS_APART = 10_000_000  # so that two data sets with different seeds share no harbour
 
@@ -19,6 +20,8 @@ def write_scenes(
     folder: Path, count: int, seed: int, families: Families, sensor: str | None
 ) -> Iterator[int]:
     """Yields after each sweep. Sweeps that are there already are kept, so a run resumes."""
+    if sensor:
+        sensor_named(sensor)
     origin = {"simulator": __version__, "seed": seed, "families": families, "sensor": sensor}
     if folder.exists() and any(folder.iterdir()) and _origin(folder) != origin:
         raise InputError(f"{folder}: holds something else already; choose an empty folder")

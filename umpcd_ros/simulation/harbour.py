@@ -31,6 +31,9 @@ class Line:
         x, y = self.x + ahead * cos - left * sin, self.y + ahead * sin + left * cos
         return Line(x, y, self.heading + turn)
 
+    def distance(self, other: "Line") -> float:
+        return math.hypot(self.x - other.x, self.y - other.y)
+
 
 class Harbour:
     def __init__(self, dice: Dice, families: Families = "training") -> None:
@@ -53,16 +56,19 @@ class Harbour:
             self.build(dice.weighted(self._jetties), self.anywhere(70), dice.scale(5, 60), True)
         for _ in range(dice.pick((0, 0, 0, 2, 6))):
             self.build(shores.flotsam, self.anywhere(40), dice.scale(0.25, 5), True)
-        occupancy = dice.pick((0.1, 0.3, 0.5, 0.7, 0.9))
-        for line, berth in self.berths:
-            if math.hypot(line.x, line.y) < 75 + berth.length:
-                self._fill(line, berth, occupancy * dice(0.4, 1.2))
+        self.moor(dice.pick((0.1, 0.3, 0.5, 0.7, 0.9)), Line(0, 0, 0), 85)
         for _ in range(dice.count(3, 16) if layout == "open" else dice.count(1, 10)):
             speed = dice.scale(1, 12) * dice.chance(0.5)
             self.launch(self.any_boat(), self.anywhere(dice.pick((40, 70, 130))), speed)
         for _ in range(dice.pick((0, 0, 1, 3, 7))):
             self.launch(make_buoy(dice), self.anywhere(60))
         return self
+
+    def moor(self, occupancy: float, centre: Line, within: float) -> None:
+        """Fills that share of the berths near `centre`."""
+        for line, berth in self.berths:
+            if line.distance(centre) < within + berth.length:
+                self._fill(line, berth, occupancy * self.dice(0.4, 1.2), centre, within)
 
     def anywhere(self, within: float) -> Line:
         reach = within * self.dice(0, 1) ** 0.7
@@ -114,25 +120,25 @@ class Harbour:
         if layout in ("open", "coast"):
             away = dice(70, 200) if layout == "open" else dice.scale(10, 70)
             if layout == "coast" or dice.chance(0.6):
-                self._shore(centre.moved(-150, away), 300, 0.25, min(away + 10, 70))
+                self.shore(centre.moved(-150, away), 300, 0.25, min(away + 10, 70))
         elif layout == "basin":
             for side in range(dice.count(2, 4)):
                 away, facing = dice.scale(16, 90), centre.moved(0, 0, side * math.pi / 2)
-                self._shore(facing.moved(-90, away, dice.about(0.12)), 180, 0.08, away)
+                self.shore(facing.moved(-90, away, dice.about(0.12)), 180, 0.08, away)
         else:
             width = {"river": dice.scale(35, 220), "canal": dice(12, 35), "lock": dice(7, 20)}[
                 layout
             ]
             bend, reach = (0.12, width * 0.3) if layout == "river" else (0.0, 0.0)
             for turn in (0, math.pi):
-                self._shore(centre.moved(0, 0, turn).moved(-140, width / 2), 280, bend, reach)
+                self.shore(centre.moved(0, 0, turn).moved(-140, width / 2), 280, bend, reach)
             across = centre.moved(dice(-60, 60), -width / 2 - 5, math.pi / 2)
             if layout == "lock":
                 self.build(shores.lock_gate, across, width + 10)
             elif dice.chance(0.5):
                 self.build(shores.bridge, across, width + 10)
 
-    def _shore(self, at: Line, length: float, bend: float, reach: float) -> None:
+    def shore(self, at: Line, length: float, bend: float, reach: float) -> None:
         """A run of frontages with land on the left, and jetties up to `reach` out from them."""
         dice, done = self.dice, 0.0
         recipe = dice.weighted(self._shores)
@@ -152,13 +158,15 @@ class Harbour:
             if dice.chance(0.6):
                 recipe = dice.weighted(self._shores)
 
-    def _fill(self, line: Line, berth: Berth, occupancy: float) -> None:
+    def _fill(
+        self, line: Line, berth: Berth, occupancy: float, centre: Line, within: float
+    ) -> None:
         dice = self.dice
         end_on = berth.slot > 0 or (berth.length > 12 and dice.chance(0.25))
         usual = berth.slot or dice.scale(5, 18 if end_on else 45)
         done, bow_in = dice(0.1, 0.5 if berth.slot else 4), dice.side()
         while done < berth.length - 1.5:
-            if not dice.chance(occupancy) or math.hypot(*_xy(line.moved(done))) > 85:
+            if not dice.chance(occupancy) or line.moved(done).distance(centre) > within:
                 done += 0.85 * usual**0.66 + 0.5 if end_on else usual
                 continue
             craft = self.any_boat(usual * 0.6, usual * (1.1 if end_on else 1.6))
@@ -177,10 +185,6 @@ class Harbour:
                 beside = line.moved(done + along / 2 + dice.about(1), -gap - craft.beam / 2)
                 moored = self.launch(craft, replace(beside, heading=at.heading))
             done += along + (dice.scale(0.25, 1.2) if end_on else dice.scale(0.5, 6))
-
-
-def _xy(line: Line) -> tuple[float, float]:
-    return line.x, line.y
 
 
 def _outline(at: Line, length: float, width: float) -> shapely.Polygon:

@@ -9,7 +9,7 @@ from umpcd_ros.records import Floats
 from umpcd_ros.simulation.afloat import Craft
 from umpcd_ros.simulation.dice import Dice
 from umpcd_ros.simulation.materials import paint
-from umpcd_ros.simulation.sensors import SENSORS
+from umpcd_ros.simulation.sensors import sensor_named
 from umpcd_ros.simulation.shapes import Parts, joined
 from umpcd_ros.simulation.tracing import OWN_BOAT, Solids
 
@@ -30,12 +30,12 @@ class Lidar:
 
     @staticmethod
     def plain(sensor: str, position: Floats) -> "Lidar":
-        model = SENSORS[sensor]
+        model = sensor_named(sensor)
         return Lidar(position, np.eye(3), model.directions(model.columns[0]), sum(model.reach) / 2)
 
     @staticmethod
     def any(dice: Dice, sensor: str, position: Floats) -> "Lidar":
-        model = SENSORS[sensor]
+        model = sensor_named(sensor)
         zoom = dice(0.85, 1.15) if sensor.startswith("os1") else 1.0  # generations differ
         directions = model.directions(dice.pick(model.columns), zoom, dice.angle())
         if dice.chance(0.15):  # a blind sector, or a window set in the driver

@@ -8,13 +8,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from umpcd_ros.datasets.frame import Frame
-from umpcd_ros.errors import InputError
 from umpcd_ros.simulation.afloat import Afloat, Craft
 from umpcd_ros.simulation.dice import Dice
 from umpcd_ros.simulation.harbour import Families, Harbour, Line
 from umpcd_ros.simulation.own_boat import Lidar, find_mount, with_instruments
 from umpcd_ros.simulation.scanning import Moment, labelled, scan
-from umpcd_ros.simulation.sensors import SENSOR_SHARES, SENSORS
+from umpcd_ros.simulation.sensors import SENSOR_SHARES, sensor_named
 from umpcd_ros.simulation.tracing import LAND, OWN_BOAT, Solids
 from umpcd_ros.simulation.water import Weather
 
@@ -23,8 +22,6 @@ _MOST_TILT = math.radians(10)
 
 
 def simulate_frame(seed: int, families: Families = "training", sensor: str | None = None) -> Frame:
-    if sensor is not None and sensor not in SENSORS:
-        raise InputError(f"sensor {sensor}: not simulated; choose from {', '.join(SENSORS)}")
     harbour, solids = _harbour(seed // VIEWS, families)
     dice = harbour.dice = Dice("view", seed, families)
     craft, at = _own_boat(dice, harbour)
@@ -50,7 +47,7 @@ def simulate_frame(seed: int, families: Families = "training", sensor: str | Non
         moment = replace(moment, roll=0.0, pitch=0.0)
     returns = scan(dice, moment, lidar)
     points, owners = returns.points, returns.owners
-    if SENSORS[sensor].beams < 128 and dice.chance(0.08):
+    if sensor_named(sensor).beams < 128 and dice.chance(0.08):
         second = Lidar.any(dice, sensor, find_mount(dice, craft))
         more = scan(dice, moment, second)
         (rotation, position), (other, place) = moment.pose(lidar), moment.pose(second)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from umpcd_ros.errors import InputError
 from umpcd_ros.records import Floats
 
 
@@ -53,3 +54,9 @@ SENSOR_SHARES = {
     "os0-64": 2,
     "os2-64": 3,
 }
+
+
+def sensor_named(name: str) -> Sensor:
+    if name not in SENSORS:
+        raise InputError(f"sensor {name}: not simulated; choose from {', '.join(SENSORS)}")
+    return SENSORS[name]
