@@ -24,7 +24,7 @@ from umpcd_ros.evaluation.matching import REAL_IOU
 from umpcd_ros.geometry.boxes import bev_iou, footprints
 from umpcd_ros.recordings.point_files import read_sweep
 from umpcd_ros.records import Detection, Floats, Mask
-from umpcd_ros.uncertainty.measures import LEVELS
+from umpcd_ros.uncertainty.measures import LEVELS, describe
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 DATA = REPOSITORY.parent / "shared/data/water"
@@ -108,7 +108,10 @@ def draw(detector: Detector, sweep: Judged, path: Path) -> None:
         text = f"{kind} {each.score:.2f}"
         outlines.append(pictures.detection_outline(box_of(each), LEVELS.index(each.level), text))
     focus = footprints(np.vstack([sweep.boats, *map(box_of, sweep.false)])).reshape(-1, 2)
-    keep = detector.look(sweep.points)[1]
+    opinions, keep, _ = detector.look(sweep.points)
+    candidates = describe(opinions, detector.classes, detector.calibration, pictures.WEAK_FROM)
+    for each in candidates[len(sweep.detections) :]:
+        outlines.append(pictures.weak_outline(box_of(each), each.score))
     pictures.birds_eye(path, path.stem, sweep.points, keep, outlines, focus)
 
 

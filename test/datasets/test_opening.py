@@ -50,6 +50,8 @@ def test_scores_and_dont_care_rows_are_passed_over(tmp_path, literal, layout):
         ("20.0", "20,0", "'20,0' is not a number"),
         ("20.0", "nan", "'nan' is not a number"),
         ("3.0", "-3.0", "three sizes above 0"),
+        ("medium_boat", "Medium Boat", "'Boat' is not a number"),
+        ("medium_boat", '""', "has no name"),
         ("medium_boat", "medium_baot", "'medium_baot' is not among"),
     ],
 )

@@ -41,8 +41,7 @@ def check(part: Part, progress: Callable[[range], Iterable[int]] = iter) -> Find
             x, y, *_, yaw = frame.boxes[row]
             kind = part.classes[frame.labels[row]]
             where = f"frame {frame.name}, box {row + 1} ({kind} at {x:.1f}, {y:.1f})"
-            # The simulator labels hidden boats on purpose.
-            empty += [where] * (not len(returns) and frame.owners is None)
+            empty += [where] * (not len(returns))
             twins += [where] * bool(doubled[row].any())
             in_degrees += [where] * bool(abs(yaw) > 2.5 * np.pi + 0.1)
 

@@ -11,7 +11,7 @@ from umpcd_ros.errors import InputError
 THAMES_CLASSES = ("small_boat", "medium_boat", "large_boat")
 SEEPERSEA_CLASSES = ("ship", "buoy", "other")
 NOT_BOATS = ("buoy", "other")
-_FARTHEST = 1e5  # metres; beyond it a number is a slip, and would overflow float32 volumes
+_FARTHEST = 1e6  # metres; beyond it a number is a slip
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,17 @@ def numbers(values: Sequence[Any], where: str) -> list[float]:
         except (TypeError, ValueError, OverflowError):
             read.append(math.nan)
         if not abs(read[-1]) < _FARTHEST:
-            raise InputError(f"{where}: {value!r:.40} is not a number of metres or radians, as 1.5")
+            raise InputError(
+                f"{where}: {value!r:.40} is not a number such as -1.5, under a million"
+            )
     return read
 
 
 def checked_label(kind: str, box: Sequence[float], where: str) -> Label:
     if min(box[3:6]) <= 0:
         raise InputError(f"{where}: a box needs three sizes above 0, not {tuple(box[3:6])}")
+    if not class_name(kind):
+        raise InputError(f"{where}: the class has no name")
     return Label(class_name(kind), tuple(box), where)
 
 

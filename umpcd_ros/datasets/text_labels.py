@@ -79,6 +79,8 @@ def decimals(values: Sequence[float]) -> str:
 
 def _kitti_rows(text: str, file: str) -> Iterator[tuple[str, str, list[float]]]:
     for where, cells in _object_rows(text, file, 15, _KITTI_COLUMNS):
+        # A class of two words would shift every column, and pass for a line with a score.
+        numbers(cells[1:2], where)
         yield where, class_name(cells[0]), numbers(cells[8:15], where)
 
 

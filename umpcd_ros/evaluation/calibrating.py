@@ -50,6 +50,6 @@ def calibrate(
     if (found := after["ranking"]["true"]) < _ENOUGH:
         after["notes"].append(
             f"Only {found} real detections in a half, and a calibration wants {_ENOUGH}: "
-            "it stays near the one before. Use more validation frames."
+            "its intervals and levels are rough. Use more validation frames."
         )
     return Calibrated(calibration, before, after)

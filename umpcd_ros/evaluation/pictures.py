@@ -14,7 +14,10 @@ from umpcd_ros.geometry.boxes import footprints
 from umpcd_ros.records import Floats, Mask
 
 _LEVEL_COLOURS = ("#00a000", "#e0a000", "#e00000")
-_LEGEND = "blue: labels; green, yellow, red: detections; grey: obstacles by height; cyan: dropped"
+WEAK_FROM = 0.1
+_LEGEND = (
+    "blue: labels; green to red: detections; pale: unpublished; grey: obstacles; cyan: dropped"
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,11 @@ def label_outline(box: Floats, text: str = "") -> Outline:
 
 def detection_outline(box: Floats, level: int, text: str) -> Outline:
     return Outline(footprints(box[None])[0], _LEVEL_COLOURS[level], text)
+
+
+def weak_outline(box: Floats, score: float) -> Outline:
+    """A candidate under `min_score`: it shows whether a miss was one of score or of box."""
+    return Outline(footprints(box[None])[0], "#c8a0a0", f"{score:.2f}")
 
 
 def birds_eye(
@@ -82,11 +90,13 @@ def draw_failures(
             yield label_outline(
                 truths.boxes[row], f"missed ({truths.returns[row]})" * missed[row].item()
             )
-        for row in np.flatnonzero(
-            (predictions.frames == index) & (predictions.scores >= min_score)
-        ):
-            text = "false " * false[row].item() + f"{predictions.scores[row]:.2f}"
-            yield detection_outline(predictions.boxes[row], predictions.levels[row], text)
+        for row in np.flatnonzero(predictions.frames == index):
+            box, score = predictions.boxes[row], predictions.scores[row]
+            if score >= min_score:
+                text = "false " * false[row].item() + f"{score:.2f}"
+                yield detection_outline(box, predictions.levels[row], text)
+            elif score >= WEAK_FROM:
+                yield weak_outline(box, score)
 
     for index in np.argsort(-faults, kind="stable")[: min(most, np.count_nonzero(faults))].tolist():
         frame = dataset[index]
