@@ -12,6 +12,7 @@ from umpcd_ros.cli.label import label
 from umpcd_ros.cli.play import play
 from umpcd_ros.cli.report import report
 from umpcd_ros.cli.simulate import simulate
+from umpcd_ros.cli.train import train
 from umpcd_ros.errors import InputError
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ app.command()(play)
 app.command()(report)
 app.command()(label)
 app.command()(simulate)
+app.command()(train)
 app.command()(evaluate)
 app.command()(calibrate)
 app.add_typer(dataset, name="dataset")

@@ -41,7 +41,6 @@ def thinned(frame: Frame, keep: Mask) -> Frame:
 
 
 def augmented(frame: Frame, random: np.random.Generator) -> Frame:
-    frame = with_point_labels(frame)
     if random.random() < 0.2 and len(frame.points) > 100:
         frame = thinned(frame, random.random(len(frame.points)) < random.uniform(0.3, 1))
     # Now and then the cloud comes in the boat's frame, whose origin is not the sensor.

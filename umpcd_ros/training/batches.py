@@ -1,6 +1,5 @@
 """The batch for each step. It depends on the step's number alone, so a run resumes exactly."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,42 +9,55 @@ import torch
 from umpcd_ros.datasets.frame import Dataset, Frame
 from umpcd_ros.errors import InputError
 from umpcd_ros.network.base import Network
-from umpcd_ros.training.augment import augmented, thinned
+from umpcd_ros.training.augment import augmented, thinned, with_point_labels
+from umpcd_ros.training.pasting import pasted
 from umpcd_ros.training.recipe import Recipe
+from umpcd_ros.training.sources import simulated
 from umpcd_ros.training.tasks import task_for
 
+VALIDATION = 0  # the stream whose frames are taken as they are
 _TRIES = 200
 
 
 @dataclass
 class Batches(torch.utils.data.Dataset[Any]):
-    sources: Sequence[Dataset]
+    source: Dataset
     network: Network
     recipe: Recipe
     steps: range
-    stream: int  # tells devices apart, and validation from training
+    stream: int  # `VALIDATION`, or one more than the device's rank
 
     def __len__(self) -> int:
         return len(self.steps)
 
     def __getitem__(self, index: int) -> Any:
         random = np.random.default_rng([self.recipe.seed, self.stream, self.steps[index]])
-        frames = [self._frame(random) for _ in range(self.recipe.batch)]
+        # Neighbouring seeds share a harbour, which is half the cost of a simulated sweep.
+        scene = int(random.integers(10**9))
+        frames = [self._frame(random, scene + place) for place in range(self.recipe.batch)]
         return task_for(self.network).make_batch(self.network, frames)
 
-    def _frame(self, random: np.random.Generator) -> Frame:
-        for _ in range(_TRIES):
-            frame = augmented(self._any(random), random)
+    def _frame(self, random: np.random.Generator, scene: int) -> Frame:
+        for attempt in range(_TRIES):
+            frame = self._any(random)
+            if self.stream == VALIDATION:
+                frame = with_point_labels(frame)
+            else:
+                frame = augmented(self._enriched(frame, random, scene + attempt), random)
             columns = frame.points.T
             seen = np.isfinite(columns[:3]).all(axis=0) & self.network.in_view(columns)
             if seen.any():
                 return frame if seen.all() else thinned(frame, seen)
         raise InputError(f"none of {_TRIES} frames has a point that the network can look at")
 
+    def _enriched(self, frame: Frame, random: np.random.Generator, scene: int) -> Frame:
+        """Makes up for what frames with boxes alone lack: number, and labels for the water."""
+        if frame.surfaces is not None:
+            return frame
+        if task_for(self.network).learns_surfaces and random.random() < self.recipe.simulated:
+            return simulated(scene, self.source.classes)
+        frame, most = with_point_labels(frame), int(random.integers(self.recipe.pasted + 1))
+        return pasted(frame, with_point_labels(self._any(random)), most, random) if most else frame
+
     def _any(self, random: np.random.Generator) -> Frame:
-        index = int(random.integers(sum(len(source) for source in self.sources)))
-        for source in self.sources:
-            if index < len(source):
-                break
-            index -= len(source)
-        return source[index]
+        return self.source[int(random.integers(len(self.source)))]

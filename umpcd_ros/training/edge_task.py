@@ -15,6 +15,7 @@ from umpcd_ros.network.edge import Edge
 from umpcd_ros.network.pillars import halves, make_inputs
 from umpcd_ros.records import Surface
 from umpcd_ros.training.losses import laplace_loss, von_mises_loss
+from umpcd_ros.training.sources import UNTAUGHT
 
 Tensors = dict[str, Tensor]
 
@@ -69,8 +70,8 @@ def _head_losses(cast: Tensor, solid: Tensor, given: Tensors) -> Tensors:
     spread = laplace_loss(residual.clamp(-3, 3), vote.log_spread[:, :6]).sum(dim=1)
     spread = spread + von_mises_loss(vote.yaw - yaw, vote.log_spread[:, 6])
     return {
-        "presence": presence / (40 * sweeps),
-        "surface": surface / (150 * sweeps),
+        "presence": presence / (70 * sweeps),
+        "surface": surface / (400 * sweeps),
         "kind": 0.1 * (kind @ share) / (8 * sweeps),
         "box": (placed @ share) / (8 * sweeps),
         "spread": 0.03 * (spread @ share) / (8 * sweeps),
@@ -108,9 +109,10 @@ def _example(frame: Frame) -> Tensors:
     lone = (
         np.repeat(cells.children[0].bool().sum(dim=1).numpy()[cells.places[0].numpy() >> 2], 2) == 1
     )
+    label = np.concatenate([[-1], frame.labels]).astype(np.int64)[owner]
     targets = {
         "box": np.vstack([np.ones((1, 7)), frame.boxes])[owner],
-        "weight": weight,
+        "weight": weight * (label != UNTAUGHT),
         "share": evidence * extent**-0.75 / 1.8,
         "solid": solid.reshape(-1, 2),
         "solid_weight": (known * (1 + (solid & lone))).reshape(-1, 2),
@@ -118,7 +120,7 @@ def _example(frame: Frame) -> Tensors:
     return {
         **inputs,
         **{name: torch.from_numpy(values.astype(np.float32)) for name, values in targets.items()},
-        "label": torch.from_numpy(np.concatenate([[-1], frame.labels]).astype(np.int64)[owner]),
+        "label": torch.from_numpy(label),
         "origin": votes.origins(cells, heights),
     }
 

@@ -1,8 +1,8 @@
 """Runs the training loop on the machines at hand, from the last checkpoint if there is one."""
 
 import logging
+import math
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,7 +27,7 @@ class Hardware:
 
 
 class _Rounds(lightning.Callback):
-    """Saves after each round, and stops after the last."""
+    """Saves after each round."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -37,7 +37,6 @@ class _Rounds(lightning.Callback):
     ) -> None:
         assert isinstance(module, Trainee)
         trainer.save_checkpoint(self._path)  # Lightning writes it atomically
-        trainer.should_stop = module.done >= module.recipe.steps
         loss = trainer.callback_metrics.get("validation/loss", float("nan"))
         module.print(f"step {module.done:,} of {module.recipe.steps:,}: validation loss {loss:.3f}")
 
@@ -45,7 +44,7 @@ class _Rounds(lightning.Callback):
 def fit(
     network: Network,
     recipe: Recipe,
-    sources: Sequence[Dataset],
+    training: Dataset,
     validation: Dataset,
     run: Path,
     hardware: Hardware,
@@ -53,13 +52,20 @@ def fit(
     """Trains `network` in place. True in the one process that should go on to save it."""
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", ".*(does not have many workers|LeafSpec|logging interval)")
-    trainee = Trainee(network, recipe, sources, validation, hardware.round_steps, hardware.workers)
+    trainee = Trainee(network, recipe, training, validation, hardware.round_steps, hardware.workers)
     checkpoint = run / CHECKPOINT
+    rounds = 0
+    if checkpoint.exists():
+        # Before Lightning's own restore, which comes after the first batches are chosen.
+        stored = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        trainee.on_load_checkpoint(stored)
+        trainee.load_state_dict(stored["state_dict"])
+        rounds = stored["epoch"] + 1
     trainer = lightning.Trainer(
         devices=hardware.devices,
         num_nodes=hardware.nodes,
         precision="bf16-mixed" if _has_bfloat16() else "32-true",
-        max_epochs=-1,
+        max_epochs=rounds + math.ceil(max(recipe.steps - trainee.done, 0) / hardware.round_steps),
         reload_dataloaders_every_n_epochs=1,
         use_distributed_sampler=False,
         num_sanity_val_steps=0,
@@ -68,11 +74,6 @@ def fit(
         logger=TensorBoardLogger(run, name="", version="logs", default_hp_metric=False),
         callbacks=[_Rounds(checkpoint)],
     )
-    if checkpoint.exists():
-        # Before Lightning's own restore, which comes after the first batches are chosen.
-        stored = torch.load(checkpoint, map_location="cpu", weights_only=True)
-        trainee.on_load_checkpoint(stored)
-        trainee.load_state_dict(stored["state_dict"])
     if trainee.done < recipe.steps:
         trainer.fit(
             trainee, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True

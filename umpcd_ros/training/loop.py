@@ -1,6 +1,5 @@
 """The Lightning module: optimisers, schedule and logging, for any network."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import lightning
@@ -10,7 +9,7 @@ from torch.utils.data import DataLoader
 
 from umpcd_ros.datasets.frame import Dataset
 from umpcd_ros.network.base import Network
-from umpcd_ros.training.batches import Batches
+from umpcd_ros.training.batches import VALIDATION, Batches
 from umpcd_ros.training.recipe import Recipe
 from umpcd_ros.training.tasks import task_for
 
@@ -25,7 +24,7 @@ class Trainee(lightning.LightningModule):
         self,
         network: Network,
         recipe: Recipe,
-        sources: Sequence[Dataset],
+        training: Dataset,
         validation: Dataset,
         round_steps: int,
         workers: int,
@@ -33,7 +32,7 @@ class Trainee(lightning.LightningModule):
         super().__init__()
         self.automatic_optimization = False  # there are two optimisers
         self.network, self.recipe = network, recipe
-        self._sources, self._validation = sources, validation
+        self._training, self._validation = training, validation
         self._round_steps, self._workers = round_steps, workers
         self.done = 0
 
@@ -58,11 +57,11 @@ class Trainee(lightning.LightningModule):
 
     def train_dataloader(self) -> DataLoader[Any]:
         steps = range(self.done, min(self.done + self._round_steps, self.recipe.steps))
-        return self._loader(self._sources, steps, 1 + self.global_rank)
+        return self._loader(self._training, steps, 1 + self.global_rank)
 
     def val_dataloader(self) -> DataLoader[Any]:
         sweeps = min(_VALIDATION_SWEEPS, len(self._validation))
-        return self._loader([self._validation], range(-(-sweeps // self.recipe.batch)), 0)
+        return self._loader(self._validation, range(-(-sweeps // self.recipe.batch)), VALIDATION)
 
     def training_step(self, batch: Any) -> None:
         loss = self._loss(batch, "training")
@@ -98,6 +97,6 @@ class Trainee(lightning.LightningModule):
         self.log(f"{stage}/loss", loss, prog_bar=True, **how)
         return loss
 
-    def _loader(self, sources: Sequence[Dataset], steps: range, stream: int) -> DataLoader[Any]:
-        batches = Batches(sources, self.network, self.recipe, steps, stream)
+    def _loader(self, source: Dataset, steps: range, stream: int) -> DataLoader[Any]:
+        batches = Batches(source, self.network, self.recipe, steps, stream)
         return DataLoader(batches, batch_size=None, num_workers=self._workers)

@@ -1,0 +1,110 @@
+"""From data sets to a model that is ready to deploy: train, export, calibrate."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+import yaml
+
+from umpcd_ros import __version__
+from umpcd_ros.datasets.opening import open_dataset, training_and_validation
+from umpcd_ros.detector import Detector
+from umpcd_ros.errors import InputError
+from umpcd_ros.evaluation.calibrating import Calibrated, calibrate
+from umpcd_ros.network.architectures import build
+from umpcd_ros.network.base import Network
+from umpcd_ros.runtime.folder import CARD, Card, ModelFolder
+from umpcd_ros.training.fitting import Hardware, fit
+from umpcd_ros.training.recipe import Recipe
+from umpcd_ros.training.sources import Joined, all_classes
+
+RUN = "run"  # within the model's folder: the checkpoint and the logs
+_MOST_CALIBRATION_FRAMES = 6000
+
+
+def train(
+    data: Sequence[Path],
+    validation: Path | None,
+    output: Path,
+    recipe: Recipe,
+    start: ModelFolder | None,
+    hardware: Hardware,
+) -> Calibrated | None:
+    """None in every process of a distributed run but the first."""
+    if validation:
+        parts, held_back = (
+            [open_dataset(path) for path in data],
+            [open_dataset(validation, "validation")],
+        )
+    else:
+        splits = [training_and_validation(path) for path in data]
+        parts, held_back = [split[0] for split in splits], [split[1] for split in splits]
+    classes = all_classes([*parts, *held_back])
+    if not classes:
+        raise InputError(f"{data[0]}: no frame has a box, so there is nothing to learn")
+    if sum(len(part) for part in held_back) < 2:
+        raise InputError(
+            "calibrating needs two validation frames or more; give --validation DATASET"
+        )
+    _claim(output, recipe, classes)
+    torch.manual_seed(recipe.seed)
+    network = build(recipe.architecture, len(classes))
+    if start:
+        _take_over(network, classes, start)
+    training = Joined(parts, classes)
+    if not fit(network, recipe, training, Joined(held_back, classes), output / RUN, hardware):
+        return None
+
+    history = {
+        "version": __version__,
+        "data": [path.resolve().name for path in data],
+        "frames": len(training),
+        "from": start.path.name if start else None,
+        "devices": hardware.devices * hardware.nodes,
+        **recipe.model_dump(exclude={"architecture"}),
+    }
+    card = Card(architecture=recipe.architecture, classes=classes, training=history)
+    folder = ModelFolder.create(output, card, network)
+    most = _MOST_CALIBRATION_FRAMES // len(held_back)
+    checked = Joined([part.thinned(most) for part in held_back], classes)
+    calibrated = calibrate(Detector.load(output), checked)
+    folder.save_calibration(calibrated.calibration)
+    return calibrated
+
+
+def _claim(output: Path, recipe: Recipe, classes: Sequence[str]) -> None:
+    """A folder is new, or holds a run of this very network, which then goes on."""
+    note, wanted = output / RUN / "network.yaml", recipe.architecture.model_dump(mode="json")
+    wanted["classes"] = list(classes)
+    if note.exists():
+        if yaml.safe_load(note.read_bytes()) != wanted:
+            raise InputError(f"{output}: holds a run with another network or other classes")
+        return
+    if output.exists() and any(path.name != RUN for path in output.iterdir()):
+        held = "a model" if (output / CARD).exists() else "other files"
+        raise InputError(f"{output}: holds {held} already; choose a new folder")
+    note.parent.mkdir(parents=True, exist_ok=True)
+    note.write_text(yaml.safe_dump(wanted), encoding="utf-8")
+
+
+def _take_over(network: Network, classes: Sequence[str], start: ModelFolder) -> None:
+    """All of `start`'s weights; in the layers that end in class logits, class by class."""
+    known, weights = start.card.classes, start.network().state_dict()
+    # Those layers are the ones whose shape follows the number of classes.
+    wider = build(start.card.architecture, len(known) + 1).state_dict()
+    for name, mine in network.state_dict().items():
+        theirs = weights.get(name)
+        if theirs is None:
+            continue
+        if wider[name].shape == theirs.shape or tuple(classes) == known:
+            if mine.shape != theirs.shape:
+                raise InputError(f"--from {start.path.name}: not the network that --config names")
+            mine.copy_(theirs)
+        elif len(wider[name]) == len(theirs) + 1 and len(mine) - len(classes) == len(theirs) - len(
+            known
+        ):
+            common = len(theirs) - len(known)
+            mine[:common] = theirs[:common]
+            for row, label in enumerate(classes, start=common):
+                if label in known:
+                    mine[row] = theirs[common + known.index(label)]
