@@ -13,6 +13,7 @@ from umpcd_ros.errors import InputError
 from umpcd_ros.records import MAX_POINTS
 
 _LONGEST_HEADER = 200  # lines
+_MOST_VALUES = 2000
 
 
 def read_pcd(path: Path) -> NDArray[Any]:
@@ -22,6 +23,8 @@ def read_pcd(path: Path) -> NDArray[Any]:
             raise InputError(
                 f"has {header.points:,} points, over the limit of {MAX_POINTS:,}; thin it"
             )
+        if sum(header.count) > _MOST_VALUES:
+            raise InputError(f"its fields hold over {_MOST_VALUES} values a point; keep x, y and z")
         row = header.build_dtype()
         if header.data == Encoding.ASCII:
             # pypcd4 takes single spaces only, and minds a colour written as a float.

@@ -1,7 +1,6 @@
 """Files of one sweep each, and runs of them."""
 
 import re
-import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -18,6 +17,7 @@ from umpcd_ros.recordings.pcd import read_pcd
 from umpcd_ros.recordings.poses import read_poses
 from umpcd_ros.recordings.raw_points import read_raw
 from umpcd_ros.recordings.recording import Part, Reading, Selection, printable
+from umpcd_ros.recordings.storage.base import MALFORMED
 from umpcd_ros.sweeps.decode import decode_array
 
 SUFFIXES = (".pcd", ".bin", ".npy", ".ply")
@@ -26,7 +26,6 @@ FRAME_ID = "lidar"
 
 _NUMBER = re.compile(r"([0-9]{9,}\.[0-9]+|[0-9]+)")  # only a Unix time has decimals
 _MOST_COLUMNS = 32
-_FAULTS = (OSError, EOFError, ValueError, LookupError, TypeError, RuntimeError, struct.error)
 
 
 class PointFiles(Part):
@@ -91,7 +90,7 @@ def read_array(path: Path, record_bytes: int | None = None) -> NDArray[Any]:
         return {".pcd": read_pcd, ".npy": _read_npy, ".ply": _read_ply}[suffix](path)
     except InputError as error:
         raise type(error)(f"{path}: {error}") from error
-    except _FAULTS as error:
+    except (OSError, EOFError, RuntimeError, *MALFORMED) as error:
         cause = " ".join(str(error).split())[:160]
         raise InputError(f"{path}: not a whole {suffix} file ({cause})") from error
 

@@ -61,9 +61,9 @@ class Chart {
     this.#turn = [Math.cos(angle), Math.sin(angle)];
     this.#rings();
     this.#points();
-    this.#ownBoat();
     for (const object of frame.objects) this.#object(object);
     this.#labels();
+    this.#ownBoat();
   }
 
   #usualReach() {
@@ -94,12 +94,14 @@ class Chart {
 
   #points() {
     const { context, frame } = this;
-    const size = clamp(frame.cell * this.#scale, 1.4, 3.5);
+    // On whole pixels, or smoothing would dim them.
+    const snap = (value) => Math.round(value * devicePixelRatio) / devicePixelRatio;
+    const size = snap(clamp(frame.cell * this.#scale, 1.5, 3));
     frame.shades.forEach((points, shade) => {
       context.fillStyle = SHADES[shade];
       for (let i = 0; i < points.length; i += 2) {
         const [left, top] = this.toScreen(frame.x + points[i], frame.y + points[i + 1]);
-        context.fillRect(left - size / 2, top - size / 2, size, size);
+        context.fillRect(snap(left - size / 2), snap(top - size / 2), size, size);
       }
     });
   }

@@ -23,10 +23,7 @@ class Timeline {
       this.#hover = null;
       this.#draw();
     };
-    new ResizeObserver(() => {
-      this.#backdrop = null;
-      this.#draw();
-    }).observe(canvas);
+    new ResizeObserver(() => this.#draw()).observe(canvas);
   }
 
   /** Up to the end of the last sweep. */
@@ -45,10 +42,11 @@ class Timeline {
     const { context, width, height } = freshContext(this.canvas);
     if (!width) return;
     const scale = width / this.span;
-    if (this.#backdrop) context.putImageData(this.#backdrop, 0, 0);
+    if (this.#backdrop?.width === this.canvas.width) context.drawImage(this.#backdrop, 0, 0, width, height);
     else {
       this.#lanes(context, width, height, scale);
-      this.#backdrop = context.getImageData(0, 0, this.canvas.width, this.canvas.height);
+      this.#backdrop = this.canvas.cloneNode();
+      this.#backdrop.getContext("2d").drawImage(this.canvas, 0, 0);
     }
     const upright = (time, style, options) =>
       stroke(context, [[time * scale, 0], [time * scale, height - 15]], style, options);

@@ -1,6 +1,7 @@
 """What the three kinds of bag file have in common."""
 
 import heapq
+import struct
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Collection, Iterable, Iterator
@@ -9,6 +10,9 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
+
+# What parsing bytes that are not what they should be can raise.
+MALFORMED = (ValueError, LookupError, TypeError, OverflowError, MemoryError, struct.error)
 
 
 class Topic(NamedTuple):

@@ -12,7 +12,7 @@ from mcap.records import Channel, Chunk, ChunkIndex, Footer, McapRecord, Message
 from mcap.stream_reader import StreamReader, breakup_chunk
 
 from umpcd_ros.errors import InputError
-from umpcd_ros.recordings.storage.base import BlockStorage
+from umpcd_ros.recordings.storage.base import MALFORMED, BlockStorage
 
 MAGIC = b"\x89MCAP0\r\n"
 _PREFIX = struct.Struct("<BQ")  # every record's opcode and length
@@ -46,7 +46,7 @@ class McapFile(BlockStorage):
                 if isinstance(record, ChunkIndex):
                     times = record.message_start_time, record.message_end_time
                     self._add_block(record.chunk_start_offset, *times, record.message_index_offsets)
-        except (McapError, struct.error, ValueError, OverflowError, MemoryError):
+        except (McapError, *MALFORMED):
             return False
         return bool(self._blocks and self.channels and self._types)
 

@@ -3,6 +3,7 @@
 import bz2
 import struct
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from enum import IntEnum
 from io import BytesIO
 from typing import BinaryIO
@@ -11,7 +12,7 @@ import lz4.frame
 
 from umpcd_ros.errors import InputError
 from umpcd_ros.events import SECOND
-from umpcd_ros.recordings.storage.base import BlockStorage
+from umpcd_ros.recordings.storage.base import MALFORMED, BlockStorage
 
 _MAGIC = b"#ROSBAG V2.0\n"
 _UNPACK: dict[bytes, Callable[[bytes], bytes]] = {
@@ -38,16 +39,10 @@ class Ros1File(BlockStorage):
             raise InputError("not a ROS 1 bag of format 2.0, or cut before its first message")
         if b"encryptor" in header:
             raise InputError("is encrypted; run `rosbag decrypt` on it")
-        if index := _number(header[b"index_pos"]):
-            for op, fields, _, length in _records(file, index, self._size):
-                if op == _Op.CONNECTION:
-                    self._connect(fields, file.read(length))
-                elif op == _Op.CHUNK_INFO:
-                    times = _time(fields[b"start_time"]), _time(fields[b"end_time"])
-                    channels = [key for key, _ in struct.iter_unpack("<II", file.read(length))]
-                    self._add_block(_number(fields[b"chunk_pos"]), *times, channels)
-            if index <= self._size and len(self._blocks) == 4 * _number(header[b"chunk_count"]):
+        with suppress(*MALFORMED):
+            if self._read_index(file, header):
                 return
+        self.channels.clear()
         del self._blocks[:]
         for op, _, offset, _ in _records(file, len(_MAGIC), self._size):
             if op == _Op.CHUNK:
@@ -55,6 +50,20 @@ class Ros1File(BlockStorage):
         self.damage.append(
             "was cut short; it was read up to its last whole chunk (`rosbag reindex` repairs it)"
         )
+
+    def _read_index(self, file: BinaryIO, header: Fields) -> bool:
+        """Whether the index at the file's end is whole."""
+        index = _number(header[b"index_pos"])
+        if not 0 < index <= self._size:
+            return False
+        for op, fields, _, length in _records(file, index, self._size):
+            if op == _Op.CONNECTION:
+                self._connect(fields, file.read(length))
+            elif op == _Op.CHUNK_INFO:
+                times = _time(fields[b"start_time"]), _time(fields[b"end_time"])
+                channels = [key for key, _ in struct.iter_unpack("<II", file.read(length))]
+                self._add_block(_number(fields[b"chunk_pos"]), *times, channels)
+        return len(self._blocks) == 4 * _number(header[b"chunk_count"])
 
     def _read_block(self, file: BinaryIO, offset: int) -> list[tuple[int, int, bytes]]:
         _, header, _, length = next(_records(file, offset, self._size))

@@ -13,7 +13,7 @@ import zstandard
 
 from umpcd_ros.errors import InputError
 from umpcd_ros.events import SECOND
-from umpcd_ros.recordings.storage.base import Storage
+from umpcd_ros.recordings.storage.base import MALFORMED, Storage
 from umpcd_ros.recordings.storage.mcap_file import McapFile
 from umpcd_ros.recordings.storage.ros1_file import Ros1File
 from umpcd_ros.recordings.storage.sqlite_file import SqliteFile
@@ -49,6 +49,8 @@ class Split:
                 self.damage = self._storage.damage
             except InputError as error:
                 self.damage = [str(error)]
+            except MALFORMED as error:
+                self.damage = [f"is too damaged to read ({error!r:.100})"]
         return self._storage
 
     def release(self) -> None:

@@ -17,8 +17,8 @@ class SqliteFile(Storage):
         log = path.with_name(path.name + "-wal")
         self._has_log = log.is_file() and log.stat().st_size > 0
         try:
-            for row in self._query("SELECT id, name, type, serialization_format FROM topics"):
-                self._declare(*row)
+            for key, *row in self._query("SELECT id, name, type, serialization_format FROM topics"):
+                self._declare(int(key), *map(str, row))
         except sqlite3.Error as error:
             raise InputError(f"not a ROS 2 bag, or cut before its topics ({error})") from error
         if self._has_log:
