@@ -39,6 +39,4 @@ def label(
         scene = SceneWriter(output, job.detector, logbook.read(), top, everything)
         job.run([lambda: scene], scene.detector, track=False)
     ranking = output / "ranking.csv"
-    job.conclude(
-        tally, f"; {scene.written:,} sweeps drafted: correct them in the order of {ranking}"
-    )
+    job.conclude(tally, f"; {scene.written:,} drafted: correct them in the order of {ranking}")

@@ -74,7 +74,7 @@ class Replaying:
     def conclude(self, tally: Tally, outcome: str) -> None:
         for note in dict.fromkeys(tally.notes.values()):
             say(f"note: {note}")
-        say(f"{tally.sweeps:,} sweeps, {tally.detections:,} detections{outcome}")
+        say(f"{counted(tally.sweeps, 'sweep')}, {counted(tally.detections, 'detection')}{outcome}")
         warnings = self.recording.damage
         if tally.failed:
             warnings.append(f"{tally.failed:,} not looked at, the first {tally.first_failure}")
@@ -82,6 +82,10 @@ class Replaying:
             say(f"warning: {warning}")
         if warnings:
             raise typer.Exit(INCOMPLETE)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def say(line: str) -> None:

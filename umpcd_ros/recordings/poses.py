@@ -1,5 +1,6 @@
 """The sensor's pose for each point file, as odometry programs such as KISS-ICP write it."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,9 @@ _FORMS = "12 numbers (KITTI: 3 x 4 by rows) or 8 (TUM: t x y z qx qy qz qw), wit
 
 def read_poses(path: Path, count: int) -> list[tuple[Vector3, Quaternion]]:
     try:
-        rows = np.loadtxt(path, ndmin=2, encoding="utf-8-sig")
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about a file with no rows
+            rows = np.loadtxt(path, ndmin=2, encoding="utf-8-sig")
     except ValueError as error:
         raise InputError(f"{path}: each line needs {_FORMS} ({error})") from error
     if rows.shape[1] not in (8, 12) or not np.isfinite(rows).all():
