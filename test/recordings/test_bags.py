@@ -250,6 +250,13 @@ def test_a_malformed_message_does_not_end_the_bag(tmp_path):
     assert list(map(type, open_recording([path]))) == [Sweep, UnreadableSweep, Sweep]
 
 
+def test_a_bag_that_names_no_serialisation_is_cdr(tmp_path):
+    path = write_ros2(tmp_path / "bag", range(3))
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE topics SET serialization_format = ''")
+    assert read(path) == ([0, 1, 2], [])
+
+
 def test_topics_are_found_or_listed(tmp_path):
     path = tmp_path / "a.mcap"
     with BagWriter(path) as bag:

@@ -6,8 +6,10 @@ import sys
 import dpkt
 import numpy as np
 import pytest
+from rosbags import rosbag1
 
 from umpcd_ros.errors import InputError
+from umpcd_ros.recordings.bag_messages import VELODYNE_SCAN
 from umpcd_ros.recordings.inputs import open_recording
 from umpcd_ros.recordings.recording import Selection
 
@@ -62,6 +64,15 @@ def test_every_packet_is_decoded(tmp_path, options):
     recording = open_recording([capture(tmp_path / "a.pcap", **options)])
     assert check(recording, 4) == 4 * PACKETS_A_TURN * 384
     assert not recording.damage
+
+
+def test_a_ros1_bag_of_scans(tmp_path):
+    header = struct.pack("<IIII", 0, 1_700_000_000, 0, 3) + b"top" + struct.pack("<I", 75)
+    packets = (struct.pack("<II", 1_700_000_000, n * 1_327_000) + packet(n, 10) for n in range(75))
+    with rosbag1.Writer(tmp_path / "a.bag") as bag:
+        topic = bag.add_connection("/raw", VELODYNE_SCAN, msgdef="unread", md5sum="0" * 32)
+        bag.write(topic, 1_700_000_000 * 10**9, header + b"".join(packets))
+    assert check(open_recording([tmp_path / "a.bag"]), 1) == PACKETS_A_TURN * 384
 
 
 def test_two_sensors_are_listed_and_kept_apart(tmp_path):

@@ -24,6 +24,7 @@ from umpcd_ros.sweeps.decode import decode_cloud
 from umpcd_ros.sweeps.navigation import decode_imu, decode_odometry, decode_tf
 
 _MARGIN = SECOND  # navigation is read this long before and after the chosen sweeps
+_NONE = Topic("", "", "")
 _EARTH_ALIGNED = ("map", "utm")  # frames whose x is east, by REP 105; that of odom is anywhere
 
 
@@ -67,7 +68,7 @@ class Bag(Part):
         """An Ouster's metadata: the user's file, the topic beside its packets, or a side file."""
         name = packets[: packets.rfind("/") + 1] + "metadata"
         for file in files:
-            if not self.selection.metadata and name in file.topics:
+            if not self.selection.metadata and file.topics.get(name, _NONE).type == kinds.STRING:
                 for message in file.messages([name], range(file.last + 1)):
                     return deserialize(file.topics[name], message.data).data
         return read_metadata(self._splits[0].path, self.selection.metadata, self.side_files)
@@ -166,8 +167,8 @@ def _is_tf(topic: Topic) -> bool:
 
 
 def _has_sweeps(file: Storage, name: str) -> bool:
-    topic = file.topics.get(name)
-    if topic is None or topic.encoding not in ("cdr", "ros1"):
+    topic = file.topics.get(name, _NONE)
+    if topic.encoding not in ("cdr", "ros1"):
         return False
     ouster = topic.type in kinds.OUSTER_PACKETS and not name.endswith(
         ("imu_packets", "zone_packets")

@@ -19,6 +19,7 @@ TF = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 IMU = "sensor_msgs/msg/Imu"
 ODOMETRY = "nav_msgs/msg/Odometry"
 FIX = "sensor_msgs/msg/NavSatFix"
+STRING = "std_msgs/msg/String"
 
 _DEFINITIONS = {
     "velodyne_msgs/msg/VelodynePacket": "builtin_interfaces/Time stamp\nuint8[1206] data",

@@ -50,7 +50,7 @@ class Storage(ABC):
     def _declare(self, channel: int, name: str, type_name: str, encoding: str) -> None:
         if type_name.count("/") == 1:
             type_name = type_name.replace("/", "/msg/")
-        self.channels[channel] = Topic(name, type_name, encoding)
+        self.channels[channel] = Topic(name, type_name, encoding or "cdr")  # converters omit it
 
     def _channels_of(self, topics: Collection[str]) -> dict[int, str]:
         return {key: topic.name for key, topic in self.channels.items() if topic.name in topics}
