@@ -3,13 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
 
 from umpcd_ros.errors import InputError
-from umpcd_ros.network.base import Look, Network
 from umpcd_ros.records import MAX_POINTS, Floats, Mask, Opinions, Result
-from umpcd_ros.runtime.backends import Backend, open_backend
+from umpcd_ros.runtime.backends.base import Lap, no_lap
+from umpcd_ros.runtime.backends.choice import choose
+from umpcd_ros.runtime.backends.opening import Opener
 from umpcd_ros.runtime.folder import ModelFolder
 from umpcd_ros.uncertainty.measures import describe
 
@@ -17,31 +17,30 @@ from umpcd_ros.uncertainty.measures import describe
 class Detector:
     """`Detector.load("edge")(points)`, for points (N, 3) or (N, 4) in metres with z up."""
 
-    def __init__(self, folder: ModelFolder, network: Network, backend: Backend) -> None:
-        self.folder, self.network, self.backend = folder, network, backend
+    def __init__(self, folder: ModelFolder, backend: str, min_score: float | None = None) -> None:
+        self.min_score = min_score
+        opener = Opener(folder)
+        self.folder, self.network, self.choice = folder, opener.network, choose(backend, opener)
         self.classes, self.calibration = folder.card.classes, folder.card.calibration
-        self._min_score: float | None = None
 
     @classmethod
     def load(
         cls, model: str | Path = "edge", backend: str = "auto", min_score: float | None = None
     ) -> "Detector":
         """`model` is a shipped name or a folder; `backend`: auto, tensorrt, cuda, cpu or torch."""
-        folder = ModelFolder.open(model)
-        network = folder.network()
-        detector = cls(folder, network, open_backend(backend, folder, network))
-        detector.min_score = min_score
-        return detector
+        return cls(ModelFolder.open(model), backend, min_score)
 
-    def __call__(self, points: ArrayLike) -> Result:
+    def __call__(self, points: ArrayLike, lap: Lap = no_lap) -> Result:
         columns = _as_columns(points)
-        opinions, solid, disagreement = self._look(columns)
+        opinions, solid, disagreement = self._look(columns, lap)
         detections = describe(opinions, self.classes, self.calibration, self.min_score)
-        return Result(detections, columns[:3].compress(solid, axis=1).T, disagreement)
+        result = Result(detections, columns[:3].compress(solid, axis=1).T, disagreement)
+        lap("describe")
+        return result
 
     def look(self, points: ArrayLike) -> tuple[Opinions, Mask, float]:
         """Uncalibrated opinions, which points are obstacles, and the scene's MI."""
-        return self._look(_as_columns(points))
+        return self._look(_as_columns(points), no_lap)
 
     @property
     def min_score(self) -> float:
@@ -56,40 +55,34 @@ class Detector:
 
     @property
     def backend_name(self) -> str:
-        return self.backend.name
+        return self.choice.backend.name
 
     @property
     def backend_reason(self) -> str:
-        return self.backend.reason
+        return self.choice.reason
+
+    @property
+    def backend_warning(self) -> str:
+        """Why `auto` gave up on a better backend; empty if all is well."""
+        return self.choice.warning
 
     @property
     def usual_disagreement(self) -> float | None:
         return self.calibration.usual_disagreement
 
-    def _look(self, columns: Floats) -> tuple[Opinions, Mask, float]:
+    def _look(self, columns: Floats, lap: Lap) -> tuple[Opinions, Mask, float]:
         # What the network cannot look at is still an obstacle.
         solid = np.isfinite(columns[:3]).all(axis=0) & (columns[:3] != 0).any(axis=0)
         seen = solid & self.network.in_view(columns)
+        lap("screen")
         if not seen.any():
             return Opinions.none(self.network.heads, len(self.classes)), solid, 0.0
         if seen.all():
-            look = self._infer(columns)
+            look = self.choice.look(columns, lap)
             return look.opinions, look.solid, look.disagreement
-        look = self._infer(columns.compress(seen, axis=1))
+        look = self.choice.look(columns.compress(seen, axis=1), lap)
         solid[seen] = look.solid
         return look.opinions, solid, look.disagreement
-
-    def _infer(self, columns: Floats) -> Look:
-        # On small arrays torch's threads only fight ONNX Runtime's, at ten times the cost.
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)
-        try:
-            with torch.inference_mode():
-                backend = self.backend
-                prepared = self.network.prepare(torch.from_numpy(columns).to(backend.device))
-                return self.network.interpret(prepared, backend(prepared.inputs))
-        finally:
-            torch.set_num_threads(threads)
 
 
 def _as_columns(points: ArrayLike) -> Floats:

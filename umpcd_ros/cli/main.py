@@ -7,7 +7,9 @@ import typer
 from umpcd_ros.cli.calibrate import calibrate
 from umpcd_ros.cli.dataset import dataset
 from umpcd_ros.cli.detect import detect
+from umpcd_ros.cli.doctor import doctor
 from umpcd_ros.cli.evaluate import evaluate
+from umpcd_ros.cli.export import export
 from umpcd_ros.cli.label import label
 from umpcd_ros.cli.play import play
 from umpcd_ros.cli.report import report
@@ -29,6 +31,8 @@ app.command()(simulate)
 app.command()(train)
 app.command()(evaluate)
 app.command()(calibrate)
+app.command()(export)
+app.command()(doctor)
 app.add_typer(dataset, name="dataset")
 
 

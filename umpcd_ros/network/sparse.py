@@ -144,10 +144,10 @@ class Windows:
         self.table, self.seats = table, seats
         self.xy = functional.embedding(table, torch.cat([tokens.new_zeros(1, 2), tokens]))[:, None]
         x, y = self.xy[..., :1], self.xy[..., 1:]
-        empty = (table == 0).to(x.dtype)[:, None, None] * 1000
-        self.apart = (
-            (x - x.transpose(2, 3)).square() + (y - y.transpose(2, 3)).square()
-        ).sqrt() + empty
+        dx, dy = x - x.transpose(2, 3), y - y.transpose(2, 3)
+        # Far enough to count for nothing however slight a slope is learned.
+        empty = (table == 0).to(x.dtype)[:, None, None] * 1e6
+        self.apart = (dx * dx + dy * dy).sqrt() + empty
 
 
 def head(channels: int, outputs: int) -> nn.Module:

@@ -5,11 +5,13 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from umpcd_ros.errors import InputError
 from umpcd_ros.network.base import Network
 from umpcd_ros.network.sparse import Bounded, gathered
 
@@ -21,6 +23,11 @@ _WEIGHT_LIMIT = 63
 
 def export_graphs(network: Network) -> tuple[bytes, bytes | None]:
     """The float32 graph, and the 8-bit one if the network has bounded layers."""
+    if not hasattr(torch.onnx, "ops") or not find_spec("onnxscript"):
+        raise InputError(
+            "writing ONNX graphs needs torch 2.8 or later and onnxscript: "
+            "pip install 'umpcd_ros[train]', or export on the machine that trained the model"
+        )
     byte_network = _in_bytes(network)
     return to_onnx(network), to_onnx(byte_network) if byte_network else None
 

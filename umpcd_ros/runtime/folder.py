@@ -1,5 +1,6 @@
 """A model on disk: its card, its weights and its graphs. Nothing in it is unpickled."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from umpcd_ros.errors import InputError
 from umpcd_ros.network.architectures import Architecture, build
 from umpcd_ros.network.base import Network
+from umpcd_ros.runtime.reference import Reference
 from umpcd_ros.shipped import SHIPPED
 from umpcd_ros.uncertainty.calibration import Calibration
 
 FORMAT = 1
 CARD, WEIGHTS = "model.yaml", "weights.safetensors"
 GRAPH, BYTE_GRAPH = "model.onnx", "model.int8.onnx"
+REFERENCE = "reference.safetensors"
 
 
 class Card(BaseModel):
@@ -55,13 +58,10 @@ class ModelFolder:
     @staticmethod
     def create(path: Path, card: Card, network: Network) -> "ModelFolder":
         """Weights and graphs first, so that a folder with a card is whole."""
-        from umpcd_ros.runtime.export import export_graphs
-
         path.mkdir(parents=True, exist_ok=True)
         folder = ModelFolder(path, card)
-        graphs = export_graphs(network)
         folder.write(WEIGHTS, safetensors.torch.save(network.state_dict()))
-        folder.save_graphs(*graphs)
+        folder.export()
         folder.save_calibration(card.calibration)
         return folder
 
@@ -75,12 +75,39 @@ class ModelFolder:
             ) from error
         return network.eval()
 
-    def save_graphs(self, graph: bytes, byte_graph: bytes | None) -> None:
+    def graph(self, name: str) -> bytes:
+        try:
+            return (self.path / name).read_bytes()
+        except OSError as error:
+            raise InputError(self.unreadable(name, str(error.strerror))) from error
+
+    def unreadable(self, name: str, cause: str) -> str:
+        return (
+            f"{self.path / name} cannot be loaded ({' '.join(cause.split())[:200]}); "
+            f"write it again with: umpcd export --model {self.path}"
+        )
+
+    def reference(self, network: Network) -> Reference:
+        """The stored answer, or one worked out now if none is stored for these weights."""
+        path = self.path / REFERENCE
+        content = path.read_bytes() if path.is_file() else b""
+        return Reference.from_bytes(content, self._weights_digest()) or Reference.of(network)
+
+    def export(self) -> None:
+        """Writes all that follows from the weights: the graphs, and the reference answer."""
+        from umpcd_ros.runtime.export import export_graphs
+
+        network = self.network()
+        graph, byte_graph = export_graphs(network)
         self.write(GRAPH, graph)
         if byte_graph:
             self.write(BYTE_GRAPH, byte_graph)
         else:
             (self.path / BYTE_GRAPH).unlink(missing_ok=True)
+        self.write(REFERENCE, Reference.of(network).to_bytes(self._weights_digest()))
+
+    def _weights_digest(self) -> bytes:
+        return hashlib.sha256((self.path / WEIGHTS).read_bytes()).digest()
 
     def save_calibration(self, calibration: Calibration) -> None:
         self.card = self.card.model_copy(update={"calibration": calibration})

@@ -1,0 +1,1 @@
+"""Times detectors and their baselines, and says on what."""

@@ -1,0 +1,1 @@
+"""What runs a network's graph, and the choice between them."""

@@ -1,0 +1,130 @@
+"""ONNX Runtime, on the CPU and through its CUDA provider."""
+
+import io
+import os
+from contextlib import redirect_stdout
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+import torch
+
+from umpcd_ros.errors import InputError
+from umpcd_ros.network.base import Network
+from umpcd_ros.runtime.backends.base import Backend, GpuBackend, Inputs, resized, sizes_of
+from umpcd_ros.runtime.folder import BYTE_GRAPH, GRAPH, ModelFolder
+from umpcd_ros.runtime.gpu import Gpu, Outputs
+
+CUDA = "CUDAExecutionProvider"
+_MOST_THREADS = 4
+_LARGE_SWEEP = 2_000_000  # numbers in the inputs; after more, the memory is handed back
+
+
+class OnnxCpu(Backend):
+    name = "cpu"
+
+    def __init__(self, folder: ModelFolder, network: Network, graph: str) -> None:
+        super().__init__(network)
+        onnxruntime = _import("onnxruntime")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(len(os.sched_getaffinity(0)), _MOST_THREADS)
+        # Threads that wait busily double the cost whenever another process holds a core.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = _session(folder, graph, options, "CPUExecutionProvider", {})
+        self._shrinking = onnxruntime.RunOptions()
+        self._shrinking.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+        precision = "8 bits" if graph == BYTE_GRAPH else "float32"
+        self.description = f"ONNX Runtime {onnxruntime.__version__} in {precision} on the CPU"
+        if graph == BYTE_GRAPH:
+            self.tolerance = 0.1
+
+    def run(self, inputs: Inputs) -> Outputs:
+        feed = {name: tensor.numpy() for name, tensor in inputs.items()}
+        large = sum(array.size for array in feed.values()) > _LARGE_SWEEP
+        outputs = self._session.run(None, feed, self._shrinking if large else None)
+        return tuple(map(torch.from_numpy, outputs))
+
+
+class OnnxCuda(GpuBackend):
+    """Inputs and outputs are bound to torch's memory, and the work is queued on torch's stream."""
+
+    name = "cuda"
+
+    def __init__(self, folder: ModelFolder, network: Network, gpu: Gpu) -> None:
+        onnxruntime = _import("onnxruntime-gpu")
+        if not has_cuda_provider():
+            raise InputError(
+                "this ONNX Runtime has no CUDA provider: replace it by onnxruntime-gpu"
+            )
+        super().__init__(network, gpu)
+        settings = {
+            "device_id": "0",
+            "user_compute_stream": str(gpu.stream_handle),
+            # The default times every algorithm again for each new size.
+            "cudnn_conv_algo_search": "HEURISTIC",
+        }
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = _session(folder, GRAPH, options, CUDA, settings)
+        self._shapes = {each.name: tuple(each.shape) for each in self._session.get_outputs()}
+        self.description = f"ONNX Runtime {onnxruntime.__version__} in float32 on {gpu.name}"
+
+    def run(self, inputs: Inputs) -> Outputs:
+        sizes = sizes_of(self.network, inputs)
+        inputs = {name: tensor.contiguous() for name, tensor in inputs.items()}
+        outputs = {
+            name: torch.empty(
+                resized(self._shapes[name], axes, sizes), dtype=torch.float32, device=self.device
+            )
+            for name, axes in self.network.output_axes.items()
+        }
+        binding = self._session.io_binding()
+        for bind, tensors in ((binding.bind_input, inputs), (binding.bind_output, outputs)):
+            for name, tensor in tensors.items():
+                kind = _numpy_type(tensor.dtype)
+                bind(name, self.device.type, 0, kind, tuple(tensor.shape), tensor.data_ptr())
+        self._session.run_with_iobinding(binding)
+        return tuple(outputs.values())
+
+
+def has_cuda_provider() -> bool:
+    try:
+        return CUDA in _import("onnxruntime-gpu").get_available_providers()
+    except InputError:
+        return False
+
+
+def _import(package: str) -> ModuleType:
+    try:
+        import onnxruntime
+    except ImportError as error:
+        raise InputError(f"ONNX Runtime is not installed: pip install {package}") from error
+    return onnxruntime
+
+
+def _session(
+    folder: ModelFolder, graph: str, options: Any, provider: str, settings: dict[str, str]
+) -> Any:
+    import onnxruntime
+
+    options.log_severity_level = 4  # what it would log, it also raises
+    options.enable_mem_pattern = False  # it keeps a plan for every new size, and each sweep is one
+    content = folder.graph(graph)
+    try:
+        # It reports a provider's failure on standard output, where the records go.
+        with redirect_stdout(io.StringIO()):
+            session = onnxruntime.InferenceSession(content, options, [(provider, settings)])
+    except Exception as error:  # its own errors share no narrower class
+        raise InputError(folder.unreadable(graph, str(error))) from error
+    if provider not in session.get_providers():
+        raise InputError(
+            f"ONNX Runtime {onnxruntime.__version__} could not start {provider}: "
+            "install the onnxruntime-gpu that is built for torch's CUDA and cuDNN"
+        )
+    session.disable_fallback()
+    return session
+
+
+@cache
+def _numpy_type(dtype: torch.dtype) -> type:
+    return torch.empty(0, dtype=dtype).numpy().dtype.type

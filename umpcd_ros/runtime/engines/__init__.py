@@ -1,0 +1,1 @@
+"""TensorRT engines: how they are built, and where they are kept."""
