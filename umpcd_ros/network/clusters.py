@@ -1,5 +1,6 @@
 """Groups the cells' votes into objects, once for all heads, so that every head speaks on each."""
 
+import cmath
 import math
 from collections import Counter, defaultdict
 
@@ -9,7 +10,7 @@ from umpcd_ros.records import Floats, Integers, Opinions
 
 SAME_OBJECT = 0.62  # how far a vote's centre may lie from a seed's, in lengths and widths
 ABOARD = 0.6  # a group with this share of its cells inside a surer box is part of that object
-_SQUARE = 8.0  # metres; a seed searches only the squares near it, so the work grows linearly
+_SQUARE = 8.0  # metres; a vote tries only the seeds that reach its square, so work is linear
 
 
 def cluster(
@@ -55,59 +56,56 @@ def cluster(
 
 def _groups(forms: Floats, trust: Floats, xy: Floats) -> Integers:
     """Each cell's object. The surest vote left seeds one, and takes the votes that land near it."""
-    centres, cells = _Places(forms[:, :2]), _Places(xy)
-    unturns = np.exp(-0.5j * np.arctan2(forms[:, 7], forms[:, 6])).tolist()
-    sizes = forms[:, 3:5].tolist()
-    group = [-1] * len(forms)
-    seeds: list[int] = []
-    for seed in np.argsort(-trust, kind="stable").tolist():
-        if group[seed] >= 0:
-            continue
-        group[seed] = len(seeds)
-        centre, unturn = centres.spots[seed], unturns[seed]
-        along, across = (max(side, 1.2) * SAME_OBJECT for side in sizes[seed])
-        for vote in centres.near(centre, max(along, across)):
-            if group[vote] < 0:
-                offset = (centres.spots[vote] - centre) * unturn
-                if (offset.real / along) ** 2 + (offset.imag / across) ** 2 < 1:
-                    group[vote] = len(seeds)
-        seeds.append(seed)
+    centres, squares = _filed(forms[:, :2])
+    group = [0] * len(forms)
+    seeds = 0
+    # By square, surest first: seed, centre, a turn into its axes, and how far it claims and spans.
+    near: dict[complex, list[tuple[int, complex, complex, float, float, float, float]]]
+    near = defaultdict(list)
+    for vote in np.argsort(-trust, kind="stable").tolist():
+        spot = centres[vote]
+        for seed, centre, unturn, along, across, _, _ in near[squares[vote]]:
+            offset = (spot - centre) * unturn
+            if math.hypot(offset.real / along, offset.imag / across) < 1:
+                group[vote] = seed
+                break
+        else:
+            _, _, _, length, width, _, cos, sin = forms[vote].tolist()
+            claim = max(length, 1.2) * SAME_OBJECT, max(width, 1.2) * SAME_OBJECT
+            span = length / 2 + 0.3, width / 2 + 0.3
+            entry = (seeds, spot, cmath.exp(-0.5j * math.atan2(sin, cos)), *claim, *span)
+            for square in _squares_within(max(*claim, math.hypot(*span)), spot):
+                near[square].append(entry)
+            group[vote], seeds = seeds, seeds + 1
 
     # Hulls cannot overlap, so votes from within a surer hull that name another are its strays.
     aboard: Counter[tuple[int, int]] = Counter()
-    for host, seed in enumerate(seeds):
-        centre, unturn = centres.spots[seed], unturns[seed]
-        along, across = (side / 2 + 0.3 for side in sizes[seed])
-        for cell in cells.near(centre, math.hypot(along, across)):
-            if group[cell] > host:
-                offset = (cells.spots[cell] - centre) * unturn
-                if abs(offset.real) < along and abs(offset.imag) < across:
-                    aboard[group[cell], host] += 1
+    for own, spot, square in zip(group, *_filed(xy), strict=True):
+        for host, centre, unturn, _, _, along, across in near[square]:
+            if host >= own:
+                break
+            offset = (spot - centre) * unturn
+            if abs(offset.real) < along and abs(offset.imag) < across:
+                aboard[own, host] += 1
     support = np.bincount(group).tolist()
-    into = list(range(len(seeds)))
-    for (stray, host), count in aboard.most_common():
+    into = list(range(seeds))
+    for (stray, host), count in sorted(aboard.items(), key=lambda each: (-each[1], each[0])):
         if into[stray] == stray and count / support[stray] >= ABOARD:
             into[stray] = host
-    for index in range(len(seeds)):
+    for index in range(seeds):
         into[index] = into[into[index]]
     return np.unique(into, return_inverse=True)[1][group]
 
 
-class _Places:
-    """Points (M, 2) as complex numbers, filed by square."""
+def _filed(xy: Floats) -> tuple[list[complex], list[complex]]:
+    """Points (M, 2) as complex numbers, and the square that each lies in."""
+    spots, squares = ((x + 1j * y).tolist() for x, y in (xy.T, np.floor(xy.T / _SQUARE)))
+    return spots, squares
 
-    def __init__(self, xy: Floats) -> None:
-        self.spots: list[complex] = (xy[:, 0] + 1j * xy[:, 1]).tolist()
-        self._filed: dict[tuple[int, int], list[int]] = defaultdict(list)
-        for index, square in enumerate(zip(*(xy.T // _SQUARE).astype(int).tolist(), strict=True)):
-            self._filed[square].append(index)
 
-    def near(self, spot: complex, radius: float) -> list[int]:
-        """All within `radius`, and some beyond."""
-        x, y = spot.real, spot.imag
-        rows = range(int((y - radius) // _SQUARE), int((y + radius) // _SQUARE) + 1)
-        found: list[int] = []
-        for column in range(int((x - radius) // _SQUARE), int((x + radius) // _SQUARE) + 1):
-            for row in rows:
-                found += self._filed.get((column, row), ())
-        return found
+def _squares_within(radius: float, spot: complex) -> list[complex]:
+    columns, rows = (
+        range(math.floor((at - radius) / _SQUARE), math.floor((at + radius) / _SQUARE) + 1)
+        for at in (spot.real, spot.imag)
+    )
+    return [complex(column, row) for column in columns for row in rows]
