@@ -1,13 +1,18 @@
 """What every network offers to the detector, the exporter and the trainer."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
+from umpcd_ros.network import padding
 from umpcd_ros.records import Floats, Mask, Opinions
+
+_Module = TypeVar("_Module", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -27,17 +32,28 @@ class Look:
     disagreement: float  # mean MI between the heads over the whole scene, nats
 
 
+def listed(modules: Iterable[_Module] = ()) -> list[_Module]:
+    """An `nn.ModuleList` that a type checker knows the contents of."""
+    return cast(list[_Module], nn.ModuleList(modules))
+
+
 class Network(nn.Module, ABC):
     """`forward` is the exported graph; `prepare` and `interpret` run in torch on either side."""
 
     heads: int  # opinions on each object
     # For each input and output, its axes whose size changes from sweep to sweep, by name.
-    input_axes: ClassVar[dict[str, dict[int, str]]]
-    output_axes: ClassVar[dict[str, dict[int, str]]]
+    input_axes: Mapping[str, dict[int, str]]
+    output_axes: Mapping[str, dict[int, str]]
+    # Sizes of those axes that a GPU prepares for, ascending. The first holds a usual sweep.
+    capacities: tuple[dict[str, int], ...]
 
     def in_view(self, columns: Floats) -> Mask:
         """Which of the finite returns (3 or 4, N) the network can look at."""
         return np.ones(columns.shape[1], dtype=bool)
+
+    def pad(self, inputs: Mapping[str, Tensor], padded: Mapping[str, Tensor]) -> None:
+        """Sets the inputs in larger tensors of zeros, so that they give the same outputs."""
+        padding.copy_into(inputs, padded)
 
     @abstractmethod
     def prepare(self, columns: Tensor) -> Prepared:
@@ -45,3 +61,9 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def interpret(self, prepared: Prepared, outputs: tuple[Tensor, ...]) -> Look: ...
+
+    def interpret_together(
+        self, members: Sequence[Any], prepared: Prepared, outputs: Sequence[tuple[Tensor, ...]]
+    ) -> Look:
+        """For an ensemble of such networks. By default, an output's first axis is its heads."""
+        return self.interpret(prepared, tuple(map(torch.cat, zip(*outputs, strict=True))))

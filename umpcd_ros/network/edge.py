@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 import torch
 from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
-from umpcd_ros.network import sparse, votes
+from umpcd_ros.network import padding, sparse, votes
 from umpcd_ros.network.base import Look, Network, Prepared
 from umpcd_ros.network.cells import LEVELS, REACH, Cells, make_cells
+from umpcd_ros.network.dropout import Dropout, SampledDropout
 from umpcd_ros.network.pillars import halves, make_inputs
 from umpcd_ros.records import Floats, Mask
 
@@ -28,6 +29,7 @@ class EdgeArchitecture(BaseModel):
     intensity: Literal["ignored"] = "ignored"
     channels: tuple[int, int, int, int, int] = (32, 64, 96, 128, 128)  # from 0.5 m cells to 8 m
     heads: int = Field(default=2, ge=1)
+    dropout: Dropout | None = None  # before each head's last layers
     # A return is dropped only if every head gives it less than this chance of being solid.
     solid_from: float = Field(default=0.15, ge=0, le=1)
 
@@ -67,7 +69,7 @@ class Trunk(nn.Module):
 class Branch(nn.Module):
     """One MIMO subnetwork: up to the 8 m cells and back to a vote from each 1 m cell."""
 
-    def __init__(self, channels: tuple[int, ...], classes: int) -> None:
+    def __init__(self, channels: tuple[int, ...], classes: int, dropout: Dropout | None) -> None:
         super().__init__()
         zero, one, two, three, four = channels
         self.rising2 = _blocks(1, two)
@@ -82,11 +84,12 @@ class Branch(nn.Module):
         self.up0 = sparse.Up(one, _SURFACE_CHANNELS)
         self.skip0 = sparse.Bounded(zero, _SURFACE_CHANNELS)
         self.solid = nn.Linear(_SURFACE_CHANNELS, 2)
+        self.dropout = SampledDropout(dropout, one) if dropout else None
 
     def forward(
         self, shared: tuple[Tensor, ...], given: Mapping[str, Tensor], windows: sparse.Windows
-    ) -> tuple[Tensor, Tensor]:
-        """Votes (1 m cells, channels), and the log-odds that each pillar's halves are solid."""
+    ) -> list[tuple[Tensor, Tensor]]:
+        """By pass: votes (1 m cells, channels), and log-odds that pillars' halves are solid."""
         pillars, one, two = shared
         near = {level: given[f"neighbours{level}"] for level in range(1, LEVELS)}
         two = _through(self.rising2, two, near[2])
@@ -96,12 +99,15 @@ class Branch(nn.Module):
         three = _through(self.falling3, three + self.up3(four, given["places3"]), near[3])
         two = _through(self.falling2, two + self.up2(three, given["places2"]), near[2])
         one = _through(self.falling1, one + self.up1(two, given["places1"]), near[1])
-        solid = self.solid((self.skip0(pillars) + self.up0(one, given["places0"])).relu())
-        return self.vote(one), solid
+        skipped = self.skip0(pillars)
+        return [
+            (self.vote(each), self.solid((skipped + self.up0(each, given["places0"])).relu()))
+            for each in (self.dropout(one) if self.dropout else [one])
+        ]
 
 
 class Edge(Network):
-    input_axes: ClassVar = {
+    input_axes: Mapping[str, dict[int, str]] = {
         "slots": {2: "cells0"},
         "summary": {1: "cells0"},
         "tokens": {0: "cells4"},
@@ -113,27 +119,28 @@ class Edge(Network):
             for table, level in (("children", above), ("neighbours", above), ("places", above - 1))
         },
     }
-    output_axes: ClassVar = {"votes": {1: "cells1"}, "solid": {1: "cells0"}}
+    output_axes: Mapping[str, dict[int, str]] = {"votes": {1: "cells1"}, "solid": {1: "cells0"}}
+    capacities = padding.EDGE_CAPACITIES
 
     def __init__(self, architecture: EdgeArchitecture, classes: int) -> None:
         super().__init__()
-        self.architecture, self.heads = architecture, architecture.heads
+        self.architecture, dropout = architecture, architecture.dropout
+        self.heads = architecture.heads * (dropout.passes if dropout else 1)
         self.trunk = Trunk(architecture.channels)
         self.branches = nn.ModuleList(
-            Branch(architecture.channels, classes) for _ in range(architecture.heads)
+            Branch(architecture.channels, classes, dropout) for _ in range(architecture.heads)
         )
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
         given = dict(zip(self.input_axes, inputs, strict=True))
         shared, windows = self.trunk(given), _windows(given)
-        cast, solid = zip(
-            *(branch(shared, given, windows) for branch in self.branches), strict=True
-        )
+        said = [each for branch in self.branches for each in branch(shared, given, windows)]
+        cast, solid = zip(*said, strict=True)
         return torch.stack(cast), torch.stack(solid)
 
     def one_head(self, head: int, given: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
         """In training, each head has sweeps of its own."""
-        return self.branches[head](self.trunk(given), given, _windows(given))
+        return self.branches[head](self.trunk(given), given, _windows(given))[0]
 
     def in_view(self, columns: Floats) -> Mask:
         return (np.abs(columns[0]) < REACH) & (np.abs(columns[1]) < REACH)
@@ -142,6 +149,9 @@ class Edge(Network):
         cells = make_cells(columns)
         inputs, heights = make_inputs(cells)
         return Prepared(inputs, _Context(cells, heights))
+
+    def pad(self, inputs: Mapping[str, Tensor], padded: Mapping[str, Tensor]) -> None:
+        padding.pad_edge(inputs, padded)
 
     def interpret(self, prepared: Prepared, outputs: tuple[Tensor, ...]) -> Look:
         cells, (cast, solid) = prepared.context.cells, outputs

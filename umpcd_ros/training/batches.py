@@ -35,7 +35,7 @@ class Batches(torch.utils.data.Dataset[Any]):
         # Neighbouring seeds share a harbour, which is half the cost of a simulated sweep.
         scene = int(random.integers(10**9))
         frames = [self._frame(random, scene + place) for place in range(self.recipe.batch)]
-        return task_for(self.network).make_batch(self.network, frames)
+        return task_for(self.network).make_batch(self.network, frames, self.recipe, random)
 
     def _frame(self, random: np.random.Generator, scene: int) -> Frame:
         for attempt in range(_TRIES):

@@ -14,7 +14,7 @@ from umpcd_ros.network.cells import LEVELS, make_cells
 from umpcd_ros.network.edge import Edge
 from umpcd_ros.network.pillars import halves, make_inputs
 from umpcd_ros.records import Surface
-from umpcd_ros.training.losses import laplace_loss, von_mises_loss
+from umpcd_ros.training.losses import in_hull_axes, laplace_loss, mean_losses, von_mises_loss
 from umpcd_ros.training.sources import UNTAUGHT
 
 Tensors = dict[str, Tensor]
@@ -25,7 +25,7 @@ _AXIS_WEIGHTS = (2.0, 2.0, 0.3, 1.2, 1.2, 0.3)
 
 def make_batch(network: Edge, frames: Sequence[Frame]) -> list[Tensors]:
     """The frames dealt out among the heads."""
-    examples, heads = [_example(frame) for frame in frames], network.heads
+    examples, heads = [_example(frame) for frame in frames], network.architecture.heads
     return [_joined(examples[head % len(examples) :: heads]) for head in range(heads)]
 
 
@@ -35,7 +35,7 @@ def losses(network: Edge, batch: Sequence[Tensors]) -> Tensors:
         cast, solid = network.one_head(head, given)
         with torch.autocast(cast.device.type, enabled=False):
             parts.append(_head_losses(cast.float(), solid.float(), given))
-    return {name: torch.stack([part[name] for part in parts]).mean() for name in parts[0]}
+    return mean_losses(parts)
 
 
 def _head_losses(cast: Tensor, solid: Tensor, given: Tensors) -> Tensors:
@@ -57,7 +57,7 @@ def _head_losses(cast: Tensor, solid: Tensor, given: Tensors) -> Tensors:
     size, yaw = box[:, 3:6], box[:, 6]
     miss, resize = vote.centre - box[:, :3], vote.log_size - size.log()
     # Half a metre is added so that a buoy, which need only be placed within 1 m, does not rule.
-    errors = torch.cat([_in_hull_axes(miss, yaw) / (size + 0.5), resize], dim=1).abs()
+    errors = torch.cat([in_hull_axes(miss, yaw) / (size + 0.5), resize], dim=1).abs()
     heading = torch.stack([torch.cos(2 * yaw), torch.sin(2 * yaw)], dim=1)
     slimness = (1 - size[:, 1] / size[:, 0]).abs().clamp(max=1)
     turn = ((vote.heading - heading).square().sum(dim=1) + 1e-4).sqrt()
@@ -66,7 +66,7 @@ def _head_losses(cast: Tensor, solid: Tensor, given: Tensors) -> Tensors:
     placed = placed + torch.log1p(turn / 0.6) * 0.6 * slimness * 1.3
 
     guessed = vote.log_size.detach().exp()
-    residual = torch.cat([_in_hull_axes(miss.detach(), vote.yaw) / guessed, resize.detach()], dim=1)
+    residual = torch.cat([in_hull_axes(miss.detach(), vote.yaw) / guessed, resize.detach()], dim=1)
     spread = laplace_loss(residual.clamp(-3, 3), vote.log_spread[:, :6]).sum(dim=1)
     spread = spread + von_mises_loss(vote.yaw - yaw, vote.log_spread[:, 6])
     return {
@@ -76,11 +76,6 @@ def _head_losses(cast: Tensor, solid: Tensor, given: Tensors) -> Tensors:
         "box": (placed @ share) / (8 * sweeps),
         "spread": 0.03 * (spread @ share) / (8 * sweeps),
     }
-
-
-def _in_hull_axes(offset: Tensor, yaw: Tensor) -> Tensor:
-    x, y, z = offset.unbind(dim=1)
-    return torch.stack([x * yaw.cos() + y * yaw.sin(), y * yaw.cos() - x * yaw.sin(), z], dim=1)
 
 
 def _example(frame: Frame) -> Tensors:

@@ -16,7 +16,9 @@ from umpcd_ros.network.base import Network
 from umpcd_ros.runtime.folder import CARD, Card, ModelFolder
 from umpcd_ros.training.fitting import Hardware, fit
 from umpcd_ros.training.recipe import Recipe
+from umpcd_ros.training.settling import settled
 from umpcd_ros.training.sources import Joined, all_classes
+from umpcd_ros.training.tasks import task_for
 
 RUN = "run"  # within the model's folder: the checkpoint and the logs
 _MOST_CALIBRATION_FRAMES = 6000
@@ -46,12 +48,13 @@ def train(
         raise InputError(
             "calibrating needs two validation frames or more; give --validation DATASET"
         )
+    training = Joined(parts, classes)
+    recipe = settled(recipe, training, start.card.architecture if start else None)
     _claim(output, recipe, classes)
     torch.manual_seed(recipe.seed)
     network = build(recipe.architecture, len(classes))
     if start:
         _take_over(network, classes, start)
-    training = Joined(parts, classes)
     if not fit(network, recipe, training, Joined(held_back, classes), output / RUN, hardware):
         return None
 
@@ -100,11 +103,14 @@ def _take_over(network: Network, classes: Sequence[str], start: ModelFolder) -> 
             if mine.shape != theirs.shape:
                 raise InputError(f"--from {start.path.name}: not the network that --config names")
             mine.copy_(theirs)
-        elif len(wider[name]) == len(theirs) + 1 and len(mine) - len(classes) == len(theirs) - len(
-            known
-        ):
-            common = len(theirs) - len(known)
-            mine[:common] = theirs[:common]
-            for row, label in enumerate(classes, start=common):
-                if label in known:
-                    mine[row] = theirs[common + known.index(label)]
+            continue
+        runs = len(wider[name]) - len(theirs)  # of class logits: one for each anchor, if any
+        if mine.numel() + runs * (len(known) - len(classes)) * theirs[0].numel() != theirs.numel():
+            raise InputError(f"--from {start.path.name}: not the network that --config names")
+        mine, theirs = (each.unflatten(0, (runs, -1)).transpose(0, 1) for each in (mine, theirs))
+        before = len(theirs) - len(known) - task_for(network).after_classes
+        mine[:before] = theirs[:before]
+        mine[before + len(classes) :] = theirs[before + len(known) :]
+        for row, label in enumerate(classes, start=before):
+            if label in known:
+                mine[row] = theirs[before + known.index(label)]

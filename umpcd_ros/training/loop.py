@@ -17,6 +17,20 @@ _VALIDATION_SWEEPS = 128
 _SMALLEST_FOR_MUON = 32  # thinner matrices are inputs and outputs, whose columns differ in kind
 
 
+class _Muon(torch.optim.Muon):
+    """Takes a convolution's kernel too, as a matrix with a row for each output."""
+
+    def __init__(self, weights: list[Tensor], rate: float, decay: float) -> None:
+        self._pairs = [(each, each.detach().view(len(each), -1)) for each in weights]
+        matrices = [matrix for _, matrix in self._pairs]
+        super().__init__(matrices, rate, decay, adjust_lr_fn="match_rms_adamw")
+
+    def step(self, closure: Any = None) -> Any:
+        for weight, matrix in self._pairs:
+            matrix.grad = None if weight.grad is None else weight.grad.flatten(1)
+        return super().step(closure)
+
+
 class Trainee(lightning.LightningModule):
     """A Lightning epoch is a round of steps, after which the run validates and saves."""
 
@@ -43,16 +57,14 @@ class Trainee(lightning.LightningModule):
         weights: list[Tensor] = []
         rest: list[Tensor] = []
         for each in self.network.parameters():
-            wide = muon and each.dim() == 2 and min(each.shape) >= _SMALLEST_FOR_MUON
+            wide = muon and each.dim() > 1 and min(each.flatten(1).shape) >= _SMALLEST_FOR_MUON
             (matrices if wide else weights if each.dim() > 1 else rest).append(each)
         groups = [{"params": weights, "weight_decay": decay}, {"params": rest, "weight_decay": 0}]
         optimisers: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), fused=True)
         ]
         if matrices:
-            optimisers.append(
-                torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw")
-            )
+            optimisers.append(_Muon(matrices, rate, decay))
         return optimisers
 
     def train_dataloader(self) -> DataLoader[Any]:

@@ -1,0 +1,17 @@
+# PointPillars with 1 attention head in the pillar net: Table VII.
+architecture:
+  network: paper
+  attention_heads: 1
+  backbone: cnn
+  heads: 1
+  variances: false
+  anchors:  # Table II, for the Thames. Leave them out to have them taken from your labels.
+    - {size: [8.64, 2.67, 6.86], bottom: -4.71}
+    - {size: [14.09, 4.54, 12.03], bottom: -5.34}
+    - {size: [27.25, 5.78, 10.87], bottom: -6.49, matched: 0.6}
+steps: 172000  # 120 epochs of 8,600 frames
+batch: 6
+optimiser: adamw
+schedule: one_cycle
+rate: 3.0e-3
+weight_decay: 0.01
