@@ -14,7 +14,7 @@ ament_get_python_install_dir(python_dir)
 install(DIRECTORY umpcd_ros DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY config models msg DESTINATION ${python_dir}/umpcd_ros/share)
 
-install(PROGRAMS tools/umpcd_detector DESTINATION lib/${PROJECT_NAME})
+install(PROGRAMS tools/umpcd_detector tools/umpcd_rviz DESTINATION lib/${PROJECT_NAME})
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
 ament_export_dependencies(rosidl_default_runtime)

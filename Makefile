@@ -3,19 +3,25 @@ export VENV ?= .venv
 export PYTHON ?= python3
 export ISOLATION INPUT
 STACK ?= $(or $(ROS_DISTRO),wheels)
-INPUT ?= demo/harbour
+SIMULATED := demo/harbour.mcap
+INPUT ?= $(SIMULATED)
 BIN := $(VENV)/bin
 MESSAGES := $(wildcard msg/*.msg msg/standins/*.cmake msg/standins/*/*.* msg/standins/*/msg/*)
 
 .NOTPARALLEL:
-.PHONY: setup demo test lint test-offline test-node test-install test-oldest pin
+.PHONY: setup demo picture test lint test-offline test-node test-install test-oldest pin
 
 setup: $(VENV)/ros/$(STACK).built
 
 demo: setup
 	@tools/with-ros python -m tools.demo "$$INPUT" out
 
-test: need-test setup lint test-offline
+# The README's picture: always of the simulated recording, whatever INPUT is.
+picture: setup
+	@tools/with-ros python -m tools.demo $(SIMULATED) out
+	cp out/demo.gif docs/demo.gif
+
+test: need-test setup lint test-offline test-node test-install
 
 lint: setup
 	$(BIN)/ruff check
@@ -24,16 +30,19 @@ lint: setup
 	$(BIN)/lint-imports
 
 test-offline: setup
-	$(BIN)/python -m pytest --ignore test/ros
+	$(BIN)/python -m pytest --ignore test/ros --ignore test/install
 
+# Built again first, so that the test of colcon's copy sees today's code.
 test-node: setup
+	@tools/build-ros $(VENV)
 	tools/with-ros python -m pytest test/ros
 
 test-install: setup
-	tools/check-install $(VENV)
+	UMPCD_INSTALL_TESTS=1 $(BIN)/python -m pytest test/install
 
 test-oldest:
-	env -u ROS_DISTRO $(MAKE) test-node VENV=$(or $(OLDEST_VENV),.venv-oldest) STACK=oldest \
+	@[ -z "$$ROS_DISTRO" ] || { echo "Run this in a shell with no ROS 2 sourced." >&2; exit 2; }
+	PYENV_VERSION=3.10 $(MAKE) test-node STACK=oldest VENV=$(or $(OLDEST_VENV),.venv-oldest) \
 		PYTHON=$(or $(PYTHON310),python3.10)
 
 pin:

@@ -23,7 +23,7 @@ class MessageTypes:
         self._find = cache(find)
         self.sequence = sequence  # makes the value of a `uint8[]` or `float64[]` field
 
-    def __getitem__(self, name: str) -> Callable[..., Any]:
+    def __getitem__(self, name: str) -> Any:
         return self._find(name)
 
     def time(self, nanoseconds: int) -> Any:

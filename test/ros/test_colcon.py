@@ -1,0 +1,31 @@
+"""What colcon installs is enough, away from the checkout."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from ament_index_python import get_package_prefix
+
+from tools.driver import Driver, cloud_of
+from tools.rig import running_node
+from umpcd_ros.shipped import SHIPPED
+
+
+def test_the_installed_node_runs_with_its_own_code_model_and_parameters(
+    points, monkeypatch, tmp_path
+):
+    prefix = Path(get_package_prefix("umpcd_ros"))
+    paths = [path for path in os.environ["PYTHONPATH"].split(":") if path and Path(path) != SHIPPED]
+    monkeypatch.setenv("PYTHONPATH", ":".join(paths))
+    monkeypatch.chdir(tmp_path)
+    where = [sys.executable, "-c", "from umpcd_ros.shipped import SHIPPED; print(SHIPPED)"]
+    assert Path(subprocess.check_output(where, text=True).strip()).is_relative_to(prefix)
+    assert (prefix / "share/umpcd_ros/launch/detector.launch.py").is_file()
+
+    with running_node(
+        command=[prefix / "lib/umpcd_ros/umpcd_detector"],
+        params_file=prefix / "share/umpcd_ros/config/detector.yaml",
+    ) as rig:
+        assert Driver(rig).ask(cloud_of(points))["detections"].detections
+        assert "parameters" not in rig.checks

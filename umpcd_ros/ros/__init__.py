@@ -1,0 +1,1 @@
+"""The lifecycle node and the player: the only code that imports ROS."""

@@ -1,0 +1,3 @@
+from umpcd_ros.ros.main import main
+
+main()

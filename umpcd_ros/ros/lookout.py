@@ -1,0 +1,112 @@
+"""What exists while the node is active: subscriptions that feed a pipeline, which answers."""
+
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import Imu, PointCloud2
+from tf2_msgs.msg import TFMessage
+
+from umpcd_ros.events import SECOND, Answer, Check, Event
+from umpcd_ros.pipeline import Pipeline
+from umpcd_ros.ros.inlet import Inlet, Received
+from umpcd_ros.sweeps.decode import decode_cloud
+from umpcd_ros.sweeps.navigation import decode_imu, decode_odometry, decode_tf
+
+_CLOUD_DEPTH = 10  # only the newest is looked at; the rest wait to be counted as dropped
+_NAVIGATION_DEPTH = 1000
+
+
+class Lookout:
+    def __init__(self, node: Node, pipeline: Pipeline, publish: Callable[[Answer], None]) -> None:
+        self.pipeline = pipeline
+        self._node, self._publish = node, publish
+        self._navigation: list[Inlet] = []
+        self._clouds: list[Inlet] = []
+        self._last_time = (self._now(), time.monotonic_ns())
+
+    def open(self) -> None:
+        settings = self.pipeline.settings
+        self._follow(TFMessage, "/tf_static", partial(decode_tf, static=True), latched=True)
+        self._follow(TFMessage, "/tf", partial(decode_tf, static=False))
+        if settings.imu_topic:
+            self._follow(Imu, settings.imu_topic, decode_imu)
+        if settings.odom_topic:
+            self._follow(Odometry, settings.odom_topic, decode_odometry)
+        for topic in settings.input_topics:
+            look = partial(self._look, topic)
+            self._clouds.append(
+                Inlet(self._node, PointCloud2, topic, look, depth=_CLOUD_DEPTH, urgent=True)
+            )
+
+    def close(self) -> None:
+        for inlet in self._navigation + self._clouds:
+            inlet.close()
+
+    def tick(self) -> None:
+        self._navigate()
+        for inlet in self._navigation + self._clouds:
+            inlet.follow_publishers()
+
+    def health(self) -> list[Check]:
+        # A simulated clock stops with its bag, and that silence has to be noticed too.
+        now, (last, moved) = self._now(), self._last_time
+        if now != last:
+            self._last_time = (now, time.monotonic_ns())
+        else:
+            now += time.monotonic_ns() - moved
+        published = [
+            topic
+            for topic, types in self._node.get_topic_names_and_types()
+            if "sensor_msgs/msg/PointCloud2" in types
+            and any(
+                publisher.node_name != self._node.get_name()
+                for publisher in self._node.get_publishers_info_by_topic(topic)
+            )
+        ]
+        return self.pipeline.health(now, published)
+
+    def _follow(
+        self, message_type: Any, topic: str, decode: Callable[..., Any], latched: bool = False
+    ) -> None:
+        def receive(waiting: list[Received]) -> None:
+            for message, received in waiting:
+                events = decode(message, arrival=self._arrival(received))
+                self._feed(events if isinstance(events, list) else [events])
+
+        self._navigation.append(
+            Inlet(
+                self._node, message_type, topic, receive, depth=_NAVIGATION_DEPTH, latched=latched
+            )
+        )
+
+    def _navigate(self) -> None:
+        for inlet in self._navigation:
+            inlet.drain()
+
+    def _look(self, topic: str, waiting: list[Received]) -> None:
+        started = time.monotonic_ns()
+        *older, (message, received) = waiting
+        for _ in older:
+            self.pipeline.note_skipped(topic)
+        arrival = self._arrival(received)
+        self._last_time = (self._now(), started)
+        self._navigate()  # the pipeline never waits for a pose, so it gets all that has come
+        if self._feed([decode_cloud(message, topic=topic, arrival=arrival)]):
+            self.pipeline.note_latency((time.monotonic_ns() - started) / SECOND)
+
+    def _feed(self, events: Iterable[Event]) -> bool:
+        answers = [answer for event in events for answer in self.pipeline.feed(event)]
+        for answer in answers:
+            self._publish(answer)
+        return bool(answers)
+
+    def _now(self) -> int:
+        return self._node.get_clock().now().nanoseconds
+
+    def _arrival(self, received: int) -> int:
+        simulated = self._node.get_parameter("use_sim_time").value
+        return received if received and not simulated else self._now()
