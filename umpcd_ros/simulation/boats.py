@@ -230,6 +230,43 @@ def ship(dice: Dice, length: float) -> Hull:
     return boat
 
 
+def one_off(dice: Dice, length: float) -> Hull:
+    """Any hull with any fittings, for all that the families above leave out."""
+    boat = Hull(
+        dice,
+        length,
+        _beam(dice, length, dice.scale(0.6, 1.45)),
+        dice(0.25, 0.7) + length * dice(0.01, 0.07),
+        entry=dice(0.15, 0.55),
+        stem=dice(0, 0.7) * dice.chance(0.4),
+        transom=dice(0.1, 1) ** 0.5,
+        sheer=dice(0, 1.1),
+        poop=dice(0, 0.8) * dice.chance(0.3),
+        well=dice(0, 0.8),
+        hulls=1 + dice.chance(0.12),
+    )
+    for _ in range(dice.count(1, 5)):
+        aft = dice(0.03, 0.6)
+        fore, tall = min(aft + dice.scale(0.12, 0.8), 0.88), min(0.3 * length, dice(1, 2.6))
+        match dice.count(0, 8):
+            case 0 | 1 | 2:
+                roof = boat.house(aft, fore, tall, width=dice(0.5, 1))
+                boat.clutter(aft, fore, dice.count(0, 3), 0.7, roof)
+            case 3:
+                boat.awning(aft, fore)
+            case 4:
+                dice.pick((boat.cover, boat.coachroof))(aft, fore, tall * dice(0.3, 1))
+            case 5:
+                dice.pick((boat.derrick, boat.gantry))(aft, tall * dice(1, 2.5))
+            case 6:
+                boat.crew(aft, fore, dice.count(1, 5), dice.chance(0.5))
+            case 7:
+                boat.rails(aft / 2, dice(fore, 1))
+            case _:
+                boat.clutter(aft, fore, dice.count(2, 8), 0.4 + 0.07 * length)
+    return boat
+
+
 def gondola(dice: Dice, length: float) -> Hull:
     boat = Hull(
         dice, length, dice(1.2, 1.7), dice(0.35, 0.5), transom=0, sheer=1.5, poop=1.8, well=0.7
@@ -300,6 +337,7 @@ TRAINING_HULLS = {
     Family(ferry, 11, 70): 7,
     Family(barge, 15, 90): 3,
     Family(ship, 40, 120): 3,
+    Family(one_off, 4, 32): 26,
 }
 # Never trained or calibrated on: they measure how a model meets the unfamiliar.
 HELD_OUT_HULLS = {

@@ -67,6 +67,7 @@ def scan(dice: Dice, moment: Moment, lidar: Lidar) -> Returns:
     hits = moment.own_solids.trace(on_board, local @ lidar.rotation.T)
     for solids in moment.solids:
         hits = hits.nearer(solids.trace(origins, rays))
+    _mottle(dice, moment.weather.mottle, origins, rays, hits)
     _meet_water(dice, moment, origins, rays, hits)
     drops = water.airborne(dice, moment.weather, rays, own.speed > 3 and dice.chance(0.25))
     hits = hits.nearer(Hits(drops, np.ones(len(rays)), np.full(len(rays), WATER)))
@@ -80,6 +81,15 @@ def scan(dice: Dice, moment: Moment, lidar: Lidar) -> Returns:
     distance = hits.distance[lit] + random.normal(0, lidar.noise, len(lit))
     points = np.column_stack([local[lit] * distance[:, None], 255 * hits.brightness[lit]])
     return Returns(points.astype(np.float32), hits.owner[lit], lit % beams, times[lit])
+
+
+def _mottle(dice: Dice, chance: float, origins: Floats, rays: Floats, hits: Hits) -> None:
+    for chosen in (hits.owner == OWN_BOAT, hits.owner != OWN_BOAT):
+        struck = np.flatnonzero(chosen & (hits.brightness > 0))
+        if dice.chance(chance):
+            spots = origins[struck] + rays[struck] * hits.distance[struck, None]
+            pattern = water.ripples(dice, spots[:, :2] + spots[:, 2:] * 1.5, dice.scale(1, 6))
+            hits.brightness[struck[pattern > dice(0.3, 1.6)]] *= dice.scale(1e-4, 0.1)
 
 
 def _meet_water(dice: Dice, moment: Moment, origins: Floats, rays: Floats, hits: Hits) -> None:
@@ -111,7 +121,11 @@ def labelled(
     seen = np.unique(owners[owners >= 0])
     rotation, position = moment.pose(lidar)
     boxes = np.array([moment.afloat[index].box for index in seen]).reshape(-1, 7)
+    # Seen through a tilt a mast leans, but the box has only a yaw: it stays on the hull.
+    half_height = boxes[:, 2].copy()
+    boxes[:, 2] = on_hull = np.minimum(half_height, 1.0)
     boxes[:, :3] = (boxes[:, :3] - position) @ rotation
+    boxes[:, 2] += half_height - on_hull
     heading = np.column_stack([np.cos(boxes[:, 6]), np.sin(boxes[:, 6])]) @ rotation[:2]
     boxes[:, 6] = wrap_yaw(np.arctan2(heading[:, 1], heading[:, 0]))
     surfaces = np.full(len(owners), Surface.OBJECT, dtype=np.int8)

@@ -25,7 +25,8 @@ def simulate_frame(seed: int, families: Families = "training", sensor: str | Non
     harbour, solids = _harbour(seed // VIEWS, families)
     dice = harbour.dice = Dice("view", seed, families)
     craft, at = _own_boat(dice, harbour)
-    mount = find_mount(dice, craft)
+    mounts = [find_mount(dice, craft) for _ in range(dice.pick((1, 1, 1, 3)))]
+    mount = min(mounts, key=lambda place: place[2])  # low views are the hard ones
     craft = with_instruments(dice, craft, mount)
     tilt, towards = _MOST_TILT * dice(0, 1) ** 2, dice.angle()
     moment = Moment(
@@ -71,7 +72,7 @@ def _own_boat(dice: Dice, harbour: Harbour) -> tuple[Craft, Line]:
     """In open water, close by another boat, or at a berth."""
     craft = harbour.any_boat(2, dice.weighted({7: 4, 13: 5, 30: 1.5, 60: 0.3}))
     berths = [(line, berth) for line, berth in harbour.berths if math.hypot(line.x, line.y) < 70]
-    manner, within = dice.weighted({"open": 5, "passing": 3, "berthed": 2.5}), 35.0
+    manner, within = dice.weighted({"open": 4, "passing": 3.5, "berthed": 3}), 35.0
     for attempt in range(10_000):
         at = harbour.anywhere(within + attempt)
         if attempt < 25 and manner == "berthed" and berths:

@@ -102,6 +102,12 @@ class Parts:
         rings = radius * np.cos(angle), radius * np.sin(angle), height + 0 * angle
         self.sheet(np.stack(rings, axis=-1) + foot, material)
 
+    def prism(self, outline: Floats, z0: float, z1: float, material: Material) -> None:
+        """Walls and a lid, on an outline (corners, 2) that its own middle can see all of."""
+        ring = np.vstack([outline, outline[:1]])
+        rows = ((ring, z0), (ring, z1), (ring * 0 + outline.mean(axis=0), z1))
+        self.sheet(np.array([np.insert(xy, 2, z, axis=1) for xy, z in rows]), material)
+
     def foliage(self, centre: Point, radii: Point, material: Material) -> None:
         """Loose leaves, through which some beams pass."""
         random = self.dice.arrays

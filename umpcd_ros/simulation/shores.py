@@ -103,6 +103,11 @@ def quay(works: Works) -> None:
     height = works.dice.scale(0.5, 6)
     works.hinterland(0, height)
     _quay_face(works, height)
+    for _ in range(works.dice.pick((0, 0, 1, 3))):  # landings and buttresses
+        dice = works.dice
+        x, size = dice(0, works.length), (dice.scale(1, 12), dice.scale(0.6, 5))
+        works.block((x, -size[1] / 2, -0.3), (*size, 0.3 + height * dice(0.2, 1.1)), matt(dice))
+        works.take(x - size[0] / 2, x + size[0] / 2, -size[1], 0)
     works.berths.append(Berth((0, -0.2), 0, works.length))
 
 
@@ -278,6 +283,64 @@ def pontoon(works: Works) -> None:
     works.moor_both_sides(width)
 
 
+def raft(works: Works) -> None:
+    """Floats joined into a T, an L or a comb, as low and as narrow as a boat, and often bare."""
+    dice = works.dice
+    height, plastic = dice.scale(0.15, 0.9), paint(dice)
+    module, lumpy = dice.scale(0.5, 3), dice.pick((0, 0.03, 0.1))
+
+    def deck(x0: float, x1: float, y0: float, y1: float) -> None:
+        works.take(x0, x1, y0, y1)
+        x, y = (
+            np.linspace(a, b, min(2 + int(abs(b - a) / module), 40))
+            for a, b in ((x0, x1), (y0, y1))
+        )
+        grid = np.stack([*np.meshgrid(x, y), np.full((len(y), len(x)), height)], axis=-1)
+        works.sheet(grid + dice.arrays.normal(0, lumpy, grid.shape), plastic)
+        size = (abs(x1 - x0), abs(y1 - y0), height + 0.08 - lumpy)
+        works.block(((x0 + x1) / 2, (y0 + y1) / 2, -0.1), size, plastic)
+        if dice.chance(0.35):
+            size = (dice(0.1, 0.6), dice(0.1, 0.6), dice.scale(0.1, 1.2))
+            for share in np.linspace(0, 1, dice.count(2, 7)).tolist():
+                works.block((x0 + (x1 - x0) * share, y0 + (y1 - y0) * share, height), size, plastic)
+
+    width, reach, wide = dice.scale(1, 5), dice.scale(2, 12), dice.scale(0.7, 3.5)
+    deck(0, works.length, 0, width)
+    pitch = wide + dice.scale(1.5, 14)
+    if dice.chance(0.75):
+        for x in np.arange(works.length - wide, 0, -pitch).tolist()[: dice.count(1, 8)]:
+            deck(x, x + wide, -reach, 0)
+            works.berths.append(Berth((x + wide - pitch, 0), 0, pitch - wide, max(reach, 4)))
+    works.berths.append(Berth((works.length, width), math.pi, works.length))
+
+
+def bastion(works: Works) -> None:
+    """A rounded pier head, a caisson or a platform, perhaps under a roof."""
+    dice = works.dice
+    length = min(works.length, dice.scale(5, 40))
+    width, height, squareness = length * dice(0.3, 1), dice.scale(0.4, 5), dice(0.25, 1)
+    angle = np.linspace(0, 2 * np.pi, 28, endpoint=False)
+    ring = np.column_stack([np.cos(angle), np.sin(angle)])
+    middle = (length / 2, 0)
+    outline = np.sign(ring) * np.abs(ring) ** squareness * (length / 2, width / 2) + middle
+    on_piles = height > 1.2 and dice.chance(0.3)
+    works.prism(outline, height - 0.5 if on_piles else -0.3, height, matt(dice))
+    for x, y in outline[::2].tolist() if on_piles else ():
+        works.post((x, y, -0.3), height, 0.45, matt(dice))
+    if dice.chance(0.5):
+        works.fence([(x, y, height) for x, y in outline.tolist()], dice(0.8, 1.2), metal(dice))
+    if dice.chance(0.3):
+        eaves, roof = height + dice(2.3, 5), paint(dice)
+        works.prism((outline - middle) * dice(0.6, 1.3) + middle, eaves, eaves + dice(0.1, 1), roof)
+        for x, y in ((outline[::5] - middle) * 0.6 + middle).tolist():
+            works.post((x, y, height), eaves - height, 0.25, roof)
+    for _ in range(dice.count(0, 4)):
+        foot = (length * dice(0.2, 0.8), width * dice(-0.3, 0.1), height)
+        dice.weighted(ashore.DOCKSIDE)(works, foot, width / 3)
+    works.take(0, length, -width / 2, width / 2)
+    works.berths.append(Berth((0, -width / 2), 0, length))
+
+
 def marina(works: Works) -> None:
     """A walkway with finger pontoons."""
     dice = works.dice
@@ -383,8 +446,10 @@ TRAINING_SHORES: dict[Recipe, float] = {
 TRAINING_JETTIES: dict[Recipe, float] = {
     pontoon: 6,
     marina: 4,
+    raft: 4,
     pier: 3,
     mole: 3,
+    bastion: 2,
     breakwater: 2,
     piles: 1.5,
 }

@@ -19,6 +19,8 @@ class Weather:
     mirror: float = 0.0  # share of a beam that bounces off the water and back
     rain: float = 0.0  # share of beams that stop at a drop
     stray: float = 0.0  # share of beams that report sunlight as a return
+    boils: int = 0  # mounds of white water around the own boat
+    mottle: float = 0.0  # chance that wet, dark or polished patches leave holes in solid things
 
     @staticmethod
     def any(dice: Dice) -> "Weather":
@@ -30,6 +32,8 @@ class Weather:
             mirror=dice.scale(0.005, 0.2) * (swell < 0.08 and dice.chance(0.4)),
             rain=dice.scale(1e-4, 8e-3) * dice.chance(0.12),
             stray=dice.scale(2e-5, 4e-4) * dice.chance(0.2),
+            boils=dice.pick((0, 0, 0, 0, 1, 1, 2, 4)),
+            mottle=0.4,
         )
 
 
@@ -43,7 +47,7 @@ def ripples(dice: Dice, xy: Floats, wavelength: float) -> Floats:
 def surface(
     dice: Dice, weather: Weather, boats: Sequence[Afloat], xy: Floats, steepness: Floats
 ) -> tuple[Floats, Floats]:
-    """Height and brightness where beams meet the water at `xy`, with `steepness` as a sine."""
+    """Height and brightness of the water at `xy`. `steepness` is a sine; the own boat is first."""
     patches = ripples(dice, xy, dice.scale(1, 6))
     caps = ripples(dice, xy, dice.scale(4, 20)) + 0.5 * patches
     foam = (caps > 3.2 - 1.6 * weather.whitecaps) * float(weather.whitecaps > 0)
@@ -54,9 +58,26 @@ def surface(
             foam = np.maximum(foam, wake)
             heap = np.maximum(heap, wake * min(0.07 * boat.speed, 0.6) * dice(0.2, 1))
     speckle = dice.arrays.random(len(xy))
-    height = weather.swell * ripples(dice, xy, dice(3, 15)) + heap * (speckle + 0.4 * patches)
+    rough = dice(0, 1)
+    lumps = rough * speckle + (1 - rough) * 0.6 + 0.4 * patches
+    height = weather.swell * ripples(dice, xy, dice(3, 15)) + heap * lumps
     glints = weather.murk * steepness**2 * np.exp(patches) * (speckle < dice.scale(0.05, 1))
-    return height, glints + foam * dice.scale(0.004, 0.3) * (speckle < dice(0.3, 1))
+    brightness = glints + foam * dice.scale(0.004, 0.3) * (speckle < dice(0.3, 1.3))
+    for _ in range(weather.boils):
+        boil = _boil(dice, boats[0], xy) * (patches > dice(-3, 0))
+        height += boil * dice.scale(0.03, 0.5) * lumps
+        brightness += (boil > 0) * dice.scale(0.01, 0.4) * (speckle < dice(0.4, 1.5))
+    return height, brightness
+
+
+def _boil(dice: Dice, boat: Afloat, xy: Floats) -> Floats:
+    """A mound of white water from a propeller, a thruster or a breaking wave, 0 to 1."""
+    length, beam = boat.craft.length, boat.craft.beam
+    size = dice.scale(0.7, 7), dice.scale(0.5, 2.5)
+    astern = (-length / 2 - dice(0, 5) - size[0] * dice(0, 1), dice.about(beam / 2))
+    centre = astern if dice.chance(0.6) else (dice.about(length / 2 + 4), dice.about(beam + 4))
+    offset = turn(turn(xy - (boat.x, boat.y), -boat.yaw) - centre, dice.about(0.4))
+    return (1 - np.square(offset / size).sum(axis=1)).clip(0, 1)
 
 
 def _wake(dice: Dice, boat: Afloat, xy: Floats) -> Floats:
