@@ -159,6 +159,12 @@ def test_auto_serves_while_the_engine_builds(stand_in_tensorrt, small_capacities
     assert len(after.detections) == len(before.detections) > 0
 
 
+def test_timing_can_wait_for_the_engine(stand_in_tensorrt, small_capacities):
+    detector = Detector.load()
+    detector.choice.settle()
+    assert detector.backend_name == "tensorrt"
+
+
 def test_a_failed_build_leaves_a_standing_warning(stand_in_tensorrt, small_capacities, sweep):
     stand_in_tensorrt.gate.unlink()
     detector = Detector.load()

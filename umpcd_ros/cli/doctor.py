@@ -28,6 +28,7 @@ def doctor(model: Model = None) -> None:
             flush=True,
         )
     choice = Automatic(opener)
+    choice.settle()
     print(f"{'auto':<13}takes {choice.backend.name}: {choice.reason}")
     if choice.warning:
         raise SystemExit(1)

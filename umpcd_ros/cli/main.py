@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from umpcd_ros.cli.bench import bench
 from umpcd_ros.cli.calibrate import calibrate
 from umpcd_ros.cli.dataset import dataset
 from umpcd_ros.cli.detect import detect
@@ -32,6 +33,7 @@ app.command()(train)
 app.command()(evaluate)
 app.command()(calibrate)
 app.command()(export)
+app.command()(bench)
 app.command()(doctor)
 app.add_typer(dataset, name="dataset")
 

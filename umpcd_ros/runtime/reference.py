@@ -21,7 +21,7 @@ class Reference:
 
     @staticmethod
     def of(network: Network) -> "Reference":
-        sweep = _harbour()
+        sweep = harbour()
         columns = torch.from_numpy(sweep.compress(network.in_view(sweep), axis=1))
         with torch.inference_mode():
             outputs = network(*network.prepare(columns).inputs.values())
@@ -74,7 +74,7 @@ def _telling_places(values: Tensor) -> Tensor:
     return torch.cat([*extremes, torch.from_numpy(anywhere)]).unique().int()
 
 
-def _harbour() -> np.ndarray:
+def harbour() -> np.ndarray:
     """(4, N): hulls with cabins, two quays with sheds behind, and some foam, seen from 2 m up."""
     random = np.random.default_rng(0)
     parts = [random.normal((-6, 0, -2), (3, 1.5, 0.05), (200, 3)).T]

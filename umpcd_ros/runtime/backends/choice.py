@@ -4,7 +4,7 @@ import logging
 import threading
 import weakref
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from functools import partial
 from importlib.util import find_spec
 
@@ -14,7 +14,7 @@ from umpcd_ros.records import Floats
 from umpcd_ros.runtime import gpu
 from umpcd_ros.runtime.backends.base import Backend, GpuBackend, Lap
 from umpcd_ros.runtime.backends.onnx_runtime import has_cuda_provider
-from umpcd_ros.runtime.backends.opening import Opener
+from umpcd_ros.runtime.backends.opening import Opener, say
 from umpcd_ros.runtime.engines import library
 
 _log = logging.getLogger(__name__)
@@ -34,6 +34,9 @@ class Choice:
 
     def look(self, columns: Floats, lap: Lap) -> Look:
         return self.backend.look(columns, lap)
+
+    def settle(self) -> None:
+        """Waits for the backend that will serve in the long run."""
 
 
 class Automatic(Choice):
@@ -65,6 +68,12 @@ class Automatic(Choice):
             self._coming, self._why = None, "the GPU failed"
             self.backend = self._on_cpu()
             return self.backend.look(columns, lap)
+
+    def settle(self) -> None:
+        if self._coming:
+            say("waiting for TensorRT's engine to be built")
+            wait([self._coming])
+            self._take_engine()
 
     def _on_gpu(self) -> Backend | None:
         opener, must_build = self._opener, False

@@ -17,7 +17,7 @@ from umpcd_ros.runtime.gpu import Gpu, Outputs
 
 CUDA = "CUDAExecutionProvider"
 _MOST_THREADS = 4
-_LARGE_SWEEP = 2_000_000  # numbers in the inputs; after more, the memory is handed back
+_VAST_SWEEP = 3_000_000  # numbers in the inputs, about 15 sweeps of a harbour
 
 
 class OnnxCpu(Backend):
@@ -25,24 +25,27 @@ class OnnxCpu(Backend):
 
     def __init__(self, folder: ModelFolder, network: Network, graph: str) -> None:
         super().__init__(network)
-        onnxruntime = _import("onnxruntime")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(len(os.sched_getaffinity(0)), _MOST_THREADS)
-        # Threads that wait busily double the cost whenever another process holds a core.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = _session(folder, graph, options, "CPUExecutionProvider", {})
-        self._shrinking = onnxruntime.RunOptions()
-        self._shrinking.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+        version = _import("onnxruntime").__version__
+        self._folder, self._graph = folder, graph
+        self._session = self._open()
         precision = "8 bits" if graph == BYTE_GRAPH else "float32"
-        self.description = f"ONNX Runtime {onnxruntime.__version__} in {precision} on the CPU"
+        self.description = f"ONNX Runtime {version} in {precision} on the CPU"
         if graph == BYTE_GRAPH:
             self.tolerance = 0.1
 
     def run(self, inputs: Inputs) -> Outputs:
         feed = {name: tensor.numpy() for name, tensor in inputs.items()}
-        large = sum(array.size for array in feed.values()) > _LARGE_SWEEP
-        outputs = self._session.run(None, feed, self._shrinking if large else None)
-        return tuple(map(torch.from_numpy, outputs))
+        vast = sum(array.size for array in feed.values()) > _VAST_SWEEP
+        # A session never gives memory back, so a vast sweep gets one of its own.
+        session = self._open() if vast else self._session
+        return tuple(map(torch.from_numpy, session.run(None, feed)))
+
+    def _open(self) -> Any:
+        options = _import("onnxruntime").SessionOptions()
+        options.intra_op_num_threads = cpu_threads()
+        # Threads that wait busily double the cost whenever another process holds a core.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        return _session(self._folder, self._graph, options, "CPUExecutionProvider", {})
 
 
 class OnnxCuda(GpuBackend):
@@ -85,6 +88,10 @@ class OnnxCuda(GpuBackend):
                 bind(name, self.device.type, 0, kind, tuple(tensor.shape), tensor.data_ptr())
         self._session.run_with_iobinding(binding)
         return tuple(outputs.values())
+
+
+def cpu_threads() -> int:
+    return min(len(os.sched_getaffinity(0)), _MOST_THREADS)
 
 
 def has_cuda_provider() -> bool:

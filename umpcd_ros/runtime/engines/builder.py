@@ -10,8 +10,6 @@ from umpcd_ros.errors import InputError
 from umpcd_ros.runtime.engines import cache
 from umpcd_ros.runtime.engines.library import errors_of_tensorrt, import_tensorrt, logger, title
 
-_WORKSPACE_BYTES = 1 << 30  # the default is all of it, which a Jetson shares with everything else
-
 
 @dataclass(frozen=True)
 class Blueprint:
@@ -41,7 +39,6 @@ def draft(graph: bytes, usual: Mapping[str, int], most: Mapping[str, int]) -> Bl
         profile.set_shape(tensor.name, *shapes)
     config = builder.create_builder_config()
     config.add_optimization_profile(profile)
-    config.set_memory_pool_limit(trt.MemoryPoolType.WORKSPACE, _WORKSPACE_BYTES)
     config.max_aux_streams = 0
     config.clear_flag(trt.BuilderFlag.TF32)  # it would round the float32 layers as FP16 does
     return Blueprint(builder, parser, network, profile, config)
