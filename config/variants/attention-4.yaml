@@ -13,5 +13,6 @@ steps: 172000  # 120 epochs of 8,600 frames
 batch: 6
 optimiser: adamw
 schedule: one_cycle
+cooling: 0.6
 rate: 3.0e-3
 weight_decay: 0.01

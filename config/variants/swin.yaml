@@ -12,5 +12,6 @@ steps: 172000  # 120 epochs of 8,600 frames
 batch: 6
 optimiser: adamw
 schedule: one_cycle
+cooling: 0.6
 rate: 5.0e-4
 weight_decay: 0.01

@@ -70,8 +70,8 @@ def _head_losses(cast: Tensor, solid: Tensor, given: Tensors) -> Tensors:
     spread = laplace_loss(residual.clamp(-3, 3), vote.log_spread[:, :6]).sum(dim=1)
     spread = spread + von_mises_loss(vote.yaw - yaw, vote.log_spread[:, 6])
     return {
-        "presence": presence / (70 * sweeps),
-        "surface": surface / (400 * sweeps),
+        "presence": presence / (200 * sweeps),
+        "surface": surface / (900 * sweeps),
         "kind": 0.1 * (kind @ share) / (8 * sweeps),
         "box": (placed @ share) / (8 * sweeps),
         "spread": 0.03 * (spread @ share) / (8 * sweeps),

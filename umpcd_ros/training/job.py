@@ -54,7 +54,7 @@ def train(
     torch.manual_seed(recipe.seed)
     network = build(recipe.architecture, len(classes))
     if start:
-        _take_over(network, classes, start)
+        take_over(network, classes, start)
     if not fit(network, recipe, training, Joined(held_back, classes), output / RUN, hardware):
         return None
 
@@ -90,7 +90,7 @@ def _claim(output: Path, recipe: Recipe, classes: Sequence[str]) -> None:
     note.write_text(yaml.safe_dump(wanted), encoding="utf-8")
 
 
-def _take_over(network: Network, classes: Sequence[str], start: ModelFolder) -> None:
+def take_over(network: Network, classes: Sequence[str], start: ModelFolder) -> None:
     """All of `start`'s weights; in the layers that end in class logits, class by class."""
     known, weights = start.card.classes, start.network().state_dict()
     # Those layers are the ones whose shape follows the number of classes.

@@ -59,7 +59,9 @@ class Trainee(lightning.LightningModule):
         for each in self.network.parameters():
             wide = muon and each.dim() > 1 and min(each.flatten(1).shape) >= _SMALLEST_FOR_MUON
             (matrices if wide else weights if each.dim() > 1 else rest).append(each)
-        groups = [{"params": weights, "weight_decay": decay}, {"params": rest, "weight_decay": 0}]
+        # Muon's steps are of full size in every direction, so its weights need more holding back.
+        lighter = decay / 4 if muon else decay
+        groups = [{"params": weights, "weight_decay": lighter}, {"params": rest, "weight_decay": 0}]
         optimisers: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), fused=True)
         ]

@@ -18,13 +18,13 @@ class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     architecture: Architecture = EdgeArchitecture()
-    steps: int = Field(default=24_000, ge=1)
+    steps: int = Field(default=26_000, ge=1)
     batch: int = Field(default=16, ge=1)  # sweeps a step on each device, over all heads
     optimiser: Literal["muon", "adamw"] = "muon"
-    rate: float = Field(default=2.5e-3, gt=0)
-    weight_decay: float = Field(default=0.04, ge=0)
+    rate: float = Field(default=3e-3, gt=0)
+    weight_decay: float = Field(default=0.15, ge=0)
     schedule: Literal["level", "one_cycle"] = "level"
-    cooling: float = Field(default=0.6, gt=0, le=1)  # share of the steps over which the rate falls
+    cooling: float = Field(default=0.7, gt=0, le=1)  # share of the steps over which the rate falls
     pasted: int = Field(default=3, ge=0)  # most objects pasted into a frame that has boxes alone
     simulated: float = Field(
         default=0.25, ge=0, lt=1

@@ -1,0 +1,12 @@
+# U-MPCD as `models/paper` was trained: on collages of crops, which a CPU can afford.
+architecture:
+  network: paper
+  heads: 2
+  intensity: ignored
+steps: 12000
+batch: 8
+collage: 192
+repeated: 0.5
+rate: 2.5e-3
+weight_decay: 0.05
+cooling: 0.5

@@ -1,0 +1,46 @@
+"""The sequences of docs/datasets.md in small: from a folder to a model and its tables."""
+
+import json
+
+import numpy as np
+import pytest
+
+from umpcd_ros import Detector
+
+
+def hull_points(seed):
+    """The near side and the stern of the fixtures' boat, and a quay behind the sensor."""
+    random = np.random.default_rng(seed)
+    side = random.uniform([-5, 1.4, -1.4], [5, 1.5, 0.4], (200, 3)) * [1, -1, 1]
+    stern = random.uniform([-5, -1.5, -1.4], [-4.9, 1.5, 0.4], (100, 3))
+    x, y, z = np.vstack([side, stern]).T
+    place = (x + 1j * y) * np.exp(0.5j) + (20 + 5j)
+    quay = random.uniform([-15.1, -30, -1.5], [-15, 30, 1], (300, 3))
+    points = np.vstack([np.c_[place.real, place.imag, z], quay])
+    return np.c_[points, random.uniform(0, 255, len(points))].astype("<f4")
+
+
+@pytest.mark.parametrize(
+    ("layout", "parts", "option", "kind", "table"),
+    [
+        ("thames", ("training", "testing"), "--second-half", "medium_boat", "U-MPCD Table IV"),
+        ("json", ("train/busan", "val/sunapee"), "--camera-view", "ship", "SeePerSea Table III"),
+    ],
+)
+def test_from_a_folder_to_the_tables(tmp_path, literal, umpcd, layout, parts, option, kind, table):
+    data, model, figures = tmp_path / "data", tmp_path / "model", tmp_path / "figures.json"
+    for seed in range(8):
+        literal.add(data / parts[seed % 2], layout, f"{seed:06}", points=hull_points(seed))
+
+    assert umpcd("dataset", "check", data).exit_code == 0
+    assert umpcd("train", data, "-o", model, "--from", "edge", "--steps", 40).exit_code == 0
+    printed = umpcd("evaluate", data, "--model", model, option, "-o", figures).stdout
+
+    (entry,) = json.loads(figures.read_text())
+    assert table in printed
+    assert entry["by_class"][kind]["count"] == (2 if option == "--second-half" else 4)
+    assert entry["bev_ap"]["0.3"] > 90
+    detector = Detector.load(model)
+    assert detector.usual_disagreement is not None  # which only calibrating sets
+    assert kind in detector.classes
+    assert detector(hull_points(99)).detections[0].center[:2] == pytest.approx((20, 5), abs=1.5)
