@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -76,38 +75,44 @@ def move_boxes(boxes: tuple[Boxed, ...], pose: Floats) -> tuple[Boxed, ...]:
     turn = pose[:3, :3]
     centers = np.array([box.center for box in boxes]) @ turn.T + pose[:3, 3]
     covariances = turn @ np.array([box.covariance for box in boxes]) @ turn.T
-    rotations = Rotation.from_matrix(turn) * Rotation.from_quat([box.orientation for box in boxes])
-    lengthwise = rotations.as_matrix()[:, :2, 0]
-    yaws = np.arctan2(lengthwise[:, 1], lengthwise[:, 0])
-    # A hull has no known bow: half a turn about its own up keeps yaw within a quarter turn of 0.
-    halves = np.floor(yaws / np.pi + 0.5)
-    quaternions = rotations.as_quat()
-    reversed_ = quaternions[:, [1, 0, 3, 2]] * [1, -1, 1, -1]
-    quaternions = np.where(halves[:, None] == 0, quaternions, reversed_)
-    quaternions *= np.copysign(1, quaternions[:, 3:])
-    columns = (centers, covariances, yaws - halves * np.pi, quaternions)
-    return tuple(
-        replace(
-            box,
-            center=tuple(center),
-            covariance=(tuple(rows[0]), tuple(rows[1]), tuple(rows[2])),
-            yaw=yaw,
-            orientation=tuple(quaternion),
-        )
-        for box, center, rows, yaw, quaternion in zip(
-            boxes, *(column.tolist() for column in columns), strict=True
-        )
+    x, y, z, w = Rotation.from_matrix(turn).as_quat()
+    product = np.array([[w, z, -y, -x], [-z, w, x, -y], [y, -x, w, -z], [x, y, z, w]])
+    quaternions = np.array([box.orientation for box in boxes]) @ product
+    rows = zip(boxes, centers.tolist(), covariances.tolist(), quaternions.tolist(), strict=True)
+    return tuple(_moved(*row) for row in rows)
+
+
+def _moved(
+    box: Boxed, center: list[float], covariance: list[list[float]], quaternion: list[float]
+) -> Boxed:
+    x, y, z, w = quaternion
+    ahead, aside = 1 - 2 * (y * y + z * z), 2 * (x * y + w * z)
+    if ahead < 0:  # a hull has no known bow: half a turn about its own up keeps yaw small
+        x, y, z, w, ahead, aside = y, -x, w, -z, -ahead, -aside
+    return _with(
+        box,
+        center=tuple(center),
+        covariance=tuple(map(tuple, covariance)),
+        yaw=math.atan2(aside, ahead),
+        orientation=(x, y, z, w) if w >= 0 else (-x, -y, -z, -w),
     )
 
 
+def _with(box: Boxed, **changes: Any) -> Boxed:
+    """`dataclasses.replace` at a fraction of the cost, which a marina's worth of boxes needs."""
+    copy = object.__new__(type(box))
+    vars(copy).update(vars(box), **changes)
+    return copy
+
+
 def move_tracks(tracks: tuple[Track, ...], pose: Floats) -> tuple[Track, ...]:
-    if is_identity(pose):
+    if not tracks or is_identity(pose):
         return tracks
     turn = pose[:2, :2]
-    moved = []
-    for track in move_boxes(tracks, pose):
-        first, second = (turn @ track.velocity_covariance @ turn.T).tolist()
-        velocity = tuple((turn @ track.velocity).tolist())
-        covariance = (tuple(first), tuple(second))
-        moved.append(replace(track, velocity=velocity, velocity_covariance=covariance))
-    return tuple(moved)
+    velocities = np.array([track.velocity for track in tracks]) @ turn.T
+    covariances = turn @ np.array([track.velocity_covariance for track in tracks]) @ turn.T
+    rows = zip(move_boxes(tracks, pose), velocities.tolist(), covariances.tolist(), strict=True)
+    return tuple(
+        _with(track, velocity=tuple(velocity), velocity_covariance=tuple(map(tuple, covariance)))
+        for track, velocity, covariance in rows
+    )
