@@ -1,4 +1,4 @@
-"""Small data sets in each layout. Every label is a literal, worked out by hand for one boat:
+"""Small data sets in each layout. Every label is a literal, worked out for one boat:
 
 centre (20, 5, -0.5), 10 m long, 3 m wide and 2 m high, at a yaw of 0.5.
 """

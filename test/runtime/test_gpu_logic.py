@@ -73,7 +73,7 @@ def test_padding_changes_no_answer(shipped, stand_in_gpu, monkeypatch):
     monkeypatch.setattr(shipped.network, "capacities", shipped.network.capacities[:1])
     backend = TorchGraphs(shipped.network, stand_in_gpu, shipped.reference)
     # The second is smaller, so that anything left from the first would show.
-    for columns in (scattered(700, 30), scattered(1, 30)):
+    for columns in (scattered(700, 15), scattered(1, 30)):
         assert fits(assert_as_eager(backend, columns), shipped.network.capacities[0])
 
 

@@ -83,7 +83,9 @@ def energy_score(residuals: Floats, sigmas: Floats, samples: int = 128) -> float
     """Eq. 16, from seeded draws."""
     if not len(residuals):
         return math.nan
-    random = np.random.default_rng(0)
+    # In an order of their own, so that each detection meets the same draws however they are listed.
+    order, random = np.argsort(residuals[:, 0]), np.random.default_rng(0)
+    residuals, sigmas = residuals[order], sigmas[order]
     sigmas, residuals = np.where(np.isnan(residuals), 0, sigmas), np.nan_to_num(residuals)
     total, before = 0.0, random.standard_normal(sigmas.shape) * sigmas
     for _ in range(samples):

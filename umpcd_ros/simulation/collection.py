@@ -33,6 +33,5 @@ def write_scenes(
 
 
 def _origin(folder: Path) -> object:
-
     path = folder / MANIFEST
     return yaml.safe_load(path.read_bytes()).get("origin") if path.exists() else None

@@ -18,7 +18,7 @@ class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     architecture: Architecture = EdgeArchitecture()
-    steps: int = Field(default=26_000, ge=1)
+    steps: int = Field(default=21_000, ge=1)
     batch: int = Field(default=16, ge=1)  # sweeps a step on each device, over all heads
     optimiser: Literal["muon", "adamw"] = "muon"
     rate: float = Field(default=3e-3, gt=0)

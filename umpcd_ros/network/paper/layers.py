@@ -72,7 +72,8 @@ class Transformer(nn.Module):
         projected = self.project(self.norm(tokens)).unflatten(2, (3, self.heads, -1))
         query, key, value = projected.permute(2, 0, 3, 1, 4).unbind()
         heard = functional.scaled_dot_product_attention(query, key, value, bias)
-        tokens = tokens + self.merge(heard.transpose(1, 2).flatten(2))
+        # Not a transpose and a reshape, which the ONNX exporter fails on once there is a bias.
+        tokens = tokens + self.merge(torch.cat(heard.unbind(dim=1), dim=2))
         return tokens + self.feed(tokens)
 
 

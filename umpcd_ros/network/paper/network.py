@@ -105,7 +105,9 @@ class Paper(Network):
         inputs = {"returns": pillars.returns}
         inputs |= {f"seats{group}": table for group, table in enumerate(pillars.seats)}
         index = pillars.seats[0].new_zeros(rows * across + 1)  # the last takes the spare pillars
-        index[pillars.cells] = torch.arange(1, len(pillars.cells) + 1).to(index)
+        index[pillars.cells] = torch.arange(
+            1, len(pillars.cells) + 1, dtype=index.dtype, device=index.device
+        )
         index = functional.pad(index[:-1].view(rows, across), (1, 1, 1, 1))
         reached, scales = index > 0, self._final.scales
         places: list[Tensor | None] = [None] * len(scales)
