@@ -3,10 +3,10 @@ architecture:
   network: paper
   heads: 2
   intensity: ignored
-steps: 7500
+steps: 5500
 batch: 14
 collage: 256
 repeated: 0.6
 rate: 2.5e-3
 weight_decay: 0.05
-cooling: 0.6
+cooling: 0.5

@@ -15,7 +15,6 @@ from umpcd_ros.cli.main import app
 from umpcd_ros.datasets.native import NativeDataset
 from umpcd_ros.errors import InputError
 from umpcd_ros.network.architectures import build
-from umpcd_ros.network.votes import CHANNELS
 from umpcd_ros.runtime.folder import ModelFolder
 from umpcd_ros.simulation.collection import write_scenes
 from umpcd_ros.training.job import take_over
@@ -95,5 +94,5 @@ def test_fine_tuning_on_other_classes_keeps_all_but_the_unknown_logits():
         if weights.shape == after[name].shape:
             assert torch.equal(weights, after[name])
         else:
-            assert torch.equal(weights[:CHANNELS], after[name][:CHANNELS])
+            assert torch.equal(weights[:-4], after[name][:-2])
             assert torch.equal(weights[-1], after[name][-1])  # the buoy's

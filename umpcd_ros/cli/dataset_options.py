@@ -73,7 +73,7 @@ def progress(steps: range) -> Iterable[int]:
     from rich.progress import track
 
     console = Console(stderr=True)
-    return track(steps, "frames", console=console, transient=True, disable=not console.is_terminal)
+    return track(steps, "", console=console, transient=True, disable=not console.is_terminal)
 
 
 def show(tables: Iterable["Table"]) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from umpcd_ros.cli.dataset_options import show
+from umpcd_ros.cli.dataset_options import progress, show
 from umpcd_ros.errors import InputError
 
 _FINE_TUNING = {"steps": 2000, "rate": 5e-4}
@@ -54,6 +54,6 @@ def train(
     given = {"steps": steps, "batch": batch, "seed": seed}
     recipe = recipe.model_copy(update={k: v for k, v in given.items() if v is not None})
     hardware = fitting.Hardware(devices, nodes, workers, save_every)
-    if done := job.train(data, validation, output, recipe, folder, hardware):
+    if done := job.train(data, validation, output, recipe, folder, hardware, progress):
         show([calibration_table([done.before, done.after])])
         print(*done.after["notes"], f"Trained, exported and calibrated {output}", sep="\n")

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from umpcd_ros.network import padding
@@ -59,11 +58,11 @@ class Network(nn.Module, ABC):
     def prepare(self, columns: Tensor) -> Prepared:
         """`columns` is (3 or 4, N) float32 on the model's device: `in_view`, N over 0."""
 
-    @abstractmethod
-    def interpret(self, prepared: Prepared, outputs: tuple[Tensor, ...]) -> Look: ...
+    def interpret(self, prepared: Prepared, outputs: tuple[Tensor, ...]) -> Look:
+        return self.interpret_together([self], prepared, [outputs])
 
     def interpret_together(
         self, members: Sequence[Any], prepared: Prepared, outputs: Sequence[tuple[Tensor, ...]]
     ) -> Look:
-        """For an ensemble of such networks. By default, an output's first axis is its heads."""
-        return self.interpret(prepared, tuple(map(torch.cat, zip(*outputs, strict=True))))
+        """For an ensemble of such networks."""
+        raise NotImplementedError

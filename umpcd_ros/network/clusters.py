@@ -21,10 +21,7 @@ def cluster(
         return Opinions.none(len(boxes), kinds.shape[-1])
     doubt = (variances[..., :2] / boxes[..., 3:5] ** 2).sum(axis=-1, keepdims=True) + 0.003
     weight = presence / doubt
-    twice = 2 * boxes[..., 6:]
-    # In this form boxes can be averaged.
-    forms = np.concatenate([boxes[..., :6], np.cos(twice), np.sin(twice)], axis=-1)
-    trust = weight.sum(axis=0)
+    forms, trust = _forms(boxes), weight.sum(axis=0)
     agreed = (forms * weight).sum(axis=0) / trust
     group = _groups(agreed, trust[:, 0], xy)
 
@@ -52,6 +49,21 @@ def cluster(
         support.astype(np.float32),
         scatter,
     )
+
+
+def distinct(opinions: Opinions) -> Opinions:
+    """Of candidates that name the same object, the likeliest."""
+    boxes, absent = opinions.boxes, opinions.probabilities[..., -1].sum(axis=1)
+    forms = _forms(boxes).mean(axis=1)
+    order = absent.argsort(kind="stable")
+    kept = order[np.unique(_groups(forms, -absent, forms[:, :2])[order], return_index=True)[1]]
+    return Opinions(*(each[kept] for each in vars(opinions).values()))
+
+
+def _forms(boxes: Floats) -> Floats:
+    """In this form boxes can be averaged."""
+    twice = 2 * boxes[..., 6:]
+    return np.concatenate([boxes[..., :6], np.cos(twice), np.sin(twice)], axis=-1)
 
 
 def _groups(forms: Floats, trust: Floats, xy: Floats) -> Integers:

@@ -1,6 +1,6 @@
 """The default network: a sparse U of convolution and attention, with a branch for each head."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,11 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
 from umpcd_ros.network import padding, sparse, votes
-from umpcd_ros.network.base import Look, Network, Prepared
+from umpcd_ros.network.base import Look, Network, Prepared, listed
 from umpcd_ros.network.cells import LEVELS, REACH, Cells, make_cells
+from umpcd_ros.network.closeups import Closeups, closeups
 from umpcd_ros.network.dropout import Dropout, SampledDropout
-from umpcd_ros.network.pillars import halves, make_inputs
-from umpcd_ros.records import Floats, Mask
+from umpcd_ros.network.pillars import halves, make_inputs, middles
+from umpcd_ros.network.second_look import SecondLook, corrected
+from umpcd_ros.records import Floats, Mask, Opinions
 
 _SURFACE_CHANNELS = 8
 
@@ -130,6 +132,11 @@ class Edge(Network):
         self.branches = nn.ModuleList(
             Branch(architecture.channels, classes, dropout) for _ in range(architecture.heads)
         )
+        self.second_looks = listed(
+            # Outside the graph, and trained after it.
+            SecondLook(classes).requires_grad_(False)
+            for _ in range(architecture.heads)
+        )
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
         given = dict(zip(self.input_axes, inputs, strict=True))
@@ -153,9 +160,15 @@ class Edge(Network):
     def pad(self, inputs: Mapping[str, Tensor], padded: Mapping[str, Tensor]) -> None:
         padding.pad_edge(inputs, padded)
 
-    def interpret(self, prepared: Prepared, outputs: tuple[Tensor, ...]) -> Look:
-        cells, (cast, solid) = prepared.context.cells, outputs
-        opinions, disagreement = votes.count(cast, votes.origins(cells, prepared.context.heights))
+    def interpret_together(
+        self, members: Sequence["Edge"], prepared: Prepared, outputs: Sequence[tuple[Tensor, ...]]
+    ) -> Look:
+        cast, solid = map(torch.cat, zip(*outputs, strict=True))
+        cells = prepared.context.cells
+        opinions, seen, disagreement = first_look(prepared, cast, solid)
+        if seen:
+            looks = [look for member in members for look in member.looks_by_head]
+            opinions = corrected(looks, opinions, seen)
         kept = (solid.amax(dim=0).sigmoid() >= self.architecture.solid_from).view(-1)
         kept = kept.index_select(0, halves(cells))
         return Look(
@@ -163,6 +176,29 @@ class Edge(Network):
             torch.empty_like(kept).scatter_(0, cells.order, kept).cpu().numpy(),
             disagreement,
         )
+
+    @property
+    def looks_by_head(self) -> list[SecondLook]:
+        """The passes of one branch share its own."""
+        passes = self.heads // len(self.second_looks)
+        return [look for look in self.second_looks for _ in range(passes)]
+
+
+def first_look(
+    prepared: Prepared, cast: Tensor, solid: Tensor
+) -> tuple[Opinions, Closeups | None, float]:
+    """The candidates, their close-ups if there are any, and the scene's MI."""
+    cells, heights = prepared.context.cells, prepared.context.heights
+    opinions, aims, disagreement = votes.count(cast, votes.origins(cells, heights))
+    if not len(opinions.boxes):
+        return opinions, None, disagreement
+    xy = middles(cells, prepared.inputs["slots"])
+    pillars = torch.cat([xy, heights, cells.counts.log()[None]])
+    by_cell = torch.cat([cast[:, None, :, 0].sigmoid(), aims.transpose(1, 2)], dim=1)
+    said = by_cell.gather(2, (cells.places[0] >> 2).expand(len(cast), 3, -1))
+    either = torch.maximum(solid[:, None, :, 0], solid[:, None, :, 1])
+    said = torch.cat([said, either.sigmoid()], dim=1)
+    return opinions, closeups(opinions, pillars.cpu().numpy(), said.cpu().numpy()), disagreement
 
 
 def _windows(given: Mapping[str, Tensor]) -> sparse.Windows:

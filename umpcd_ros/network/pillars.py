@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from umpcd_ros.network.cells import HEIGHT_REACH, LEVELS, PILLAR_BITS, TICKS_A_METRE, Cells
+from umpcd_ros.network.cells import HEIGHT_REACH, LEVELS, PILLAR, PILLAR_BITS, TICKS_A_METRE, Cells
 
 SLOTS = 6  # returns taken from a pillar: its lowest, its highest, and evenly between
 SLOT_FEATURES, SUMMARY_FEATURES = 4, 14
@@ -56,6 +56,11 @@ def make_inputs(cells: Cells) -> tuple[dict[str, Tensor], Tensor]:
         inputs[f"neighbours{level}"] = cells.neighbours[level - 1]
         inputs[f"places{level - 1}"] = cells.places[level - 1].int()
     return inputs, torch.stack([low, high])
+
+
+def middles(cells: Cells, slots: Tensor) -> Tensor:
+    """(2, pillars), metres: the mean x and y of the returns that stand for each pillar."""
+    return cells.centres(0) + slots[:2].sum(dim=1) * (PILLAR / 4 / SLOTS)
 
 
 def halves(cells: Cells) -> Tensor:

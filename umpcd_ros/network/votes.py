@@ -8,12 +8,12 @@ from torch import Tensor
 
 from umpcd_ros.network.cells import Cells
 from umpcd_ros.network.clusters import cluster
-from umpcd_ros.records import Opinions
+from umpcd_ros.records import Floats, Opinions
 
 # Channels: objectness, lengthwise pull (2), crosswise pull (2), height, log size (3),
 # twice the yaw as a vector (2), log spreads (7), and then a logit for each class.
 CHANNELS = 18
-CANDIDATE_FROM = 0.15  # some head's probability of an object
+CANDIDATE_FROM = 0.25  # some head's probability of an object
 MOST_YAW_VARIANCE = math.pi**2 / 12  # of a uniform angle modulo pi
 _USUAL_LOG_SIZE = (2.2, 1.1, 1.2)
 
@@ -48,28 +48,41 @@ def decode(raw: Tensor, origin: Tensor) -> Votes:
     return Votes(origin + offset, log_size, heading, yaw, (raw[..., 11:18] - 1.5).clamp(-8, 3))
 
 
-def count(cast: Tensor, origin: Tensor) -> tuple[Opinions, float]:
-    """The objects in the heads' votes (H, cells, channels), and their mean MI over the cells."""
+def count(cast: Tensor, origin: Tensor) -> tuple[Opinions, Tensor, float]:
+    """The objects in the heads' votes (H, cells, channels), and their mean MI over the cells.
+
+    Between them, (H, cells, 2): where each cell points, which is at itself if it is no candidate.
+    """
     presence = cast[..., 0].float().sigmoid()
     both = torch.cat([presence, presence.mean(dim=0, keepdim=True)])
     entropy = (torch.special.entr(both) + torch.special.entr(1 - both)).mean(dim=1)
     disagreement = max(float(entropy[-1] - entropy[:-1].mean()), 0.0)
 
     chosen = (presence.amax(dim=0) >= CANDIDATE_FROM).nonzero()[:, 0]
-    raw, origin = cast.index_select(1, chosen).float(), origin.index_select(0, chosen)
-    votes = decode(raw, origin)
-    size = votes.log_size.exp()
-    spread = votes.log_spread.exp()
-    variances = torch.cat(
-        [
-            2 * (spread[..., :6] * torch.cat([size, size], dim=-1)).square(),
-            (spread[..., 6:] / 4).clamp(max=MOST_YAW_VARIANCE),
-        ],
-        dim=-1,
-    )
-    kinds = raw[..., CHANNELS:].softmax(dim=-1)
-    parts = [raw[..., :1].sigmoid(), votes.centre, size, votes.yaw[..., None], variances, kinds]
-    table = torch.cat(parts, dim=-1).cpu().numpy()
-    xy = origin[:, :2].cpu().numpy()
+    raw, voters = cast.index_select(1, chosen).float(), origin.index_select(0, chosen)
+    votes = decode(raw, voters)
+    aims = origin[:, :2].repeat(len(cast), 1, 1).index_copy_(1, chosen, votes.centre[..., :2])
+    table, xy = tabled(raw[..., 0], votes, raw[..., CHANNELS:]), voters[:, :2].cpu().numpy()
     opinions = cluster(table[..., :1], table[..., 1:8], table[..., 8:15], table[..., 15:], xy)
-    return opinions, disagreement
+    return opinions, aims, disagreement
+
+
+def tabled(odds: Tensor, votes: Votes, kinds: Tensor) -> Floats:
+    """(..., 15 + C) on the host: the chance of an object, its box, variances and classes."""
+    size, spread = votes.log_size.exp(), votes.log_spread.exp()
+    parts = [
+        odds.sigmoid()[..., None],
+        votes.centre,
+        size,
+        votes.yaw[..., None],
+        2 * (spread[..., :6] * torch.cat([size, size], dim=-1)).square(),
+        (spread[..., 6:] / 4).clamp(max=MOST_YAW_VARIANCE),
+        kinds.softmax(dim=-1),
+    ]
+    return torch.cat(parts, dim=-1).cpu().numpy()
+
+
+def log_spreads(log_variances: Tensor) -> Tensor:
+    """Undoes `tabled`, for variances (..., 7) as shares of the squared size."""
+    scales = (log_variances[..., :6] - math.log(2)) / 2
+    return torch.cat([scales, log_variances[..., 6:] + math.log(4)], dim=-1)

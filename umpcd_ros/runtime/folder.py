@@ -60,7 +60,7 @@ class ModelFolder:
         """Weights and graphs first, so that a folder with a card is whole."""
         path.mkdir(parents=True, exist_ok=True)
         folder = ModelFolder(path, card)
-        folder.write(WEIGHTS, safetensors.torch.save(network.state_dict()))
+        folder.save_weights(network)
         folder.export()
         folder.save_calibration(card.calibration)
         return folder
@@ -104,6 +104,14 @@ class ModelFolder:
             self.write(BYTE_GRAPH, byte_graph)
         else:
             (self.path / BYTE_GRAPH).unlink(missing_ok=True)
+        self._save_reference(network)
+
+    def save_weights(self, network: Network) -> None:
+        """Follow it by `export`, unless only weights outside the graphs have changed."""
+        self.write(WEIGHTS, safetensors.torch.save(network.state_dict()))
+        self._save_reference(network.eval())
+
+    def _save_reference(self, network: Network) -> None:
         self.write(REFERENCE, Reference.of(network).to_bytes(self._weights_digest()))
 
     def _weights_digest(self) -> bytes:

@@ -31,11 +31,15 @@ class Batches(torch.utils.data.Dataset[Any]):
         return len(self.steps)
 
     def __getitem__(self, index: int) -> Any:
+        frames, random = self.frames(index)
+        return task_for(self.network).make_batch(self.network, frames, self.recipe, random)
+
+    def frames(self, index: int) -> tuple[list[Frame], np.random.Generator]:
+        """With the step's generator, for any further choices."""
         random = np.random.default_rng([self.recipe.seed, self.stream, self.steps[index]])
         # Neighbouring seeds share a harbour, which is half the cost of a simulated sweep.
         scene = int(random.integers(10**9))
-        frames = [self._frame(random, scene + place) for place in range(self.recipe.batch)]
-        return task_for(self.network).make_batch(self.network, frames, self.recipe, random)
+        return [self._frame(random, scene + place) for place in range(self.recipe.batch)], random
 
     def _frame(self, random: np.random.Generator, scene: int) -> Frame:
         for attempt in range(_TRIES):

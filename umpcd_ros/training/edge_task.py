@@ -14,13 +14,10 @@ from umpcd_ros.network.cells import LEVELS, make_cells
 from umpcd_ros.network.edge import Edge
 from umpcd_ros.network.pillars import halves, make_inputs
 from umpcd_ros.records import Surface
-from umpcd_ros.training.losses import in_hull_axes, laplace_loss, mean_losses, von_mises_loss
+from umpcd_ros.training.losses import mean_losses, vote_losses
 from umpcd_ros.training.sources import UNTAUGHT
 
 Tensors = dict[str, Tensor]
-
-# Along, across, up, length, width, height: by what each costs in bird's-eye overlap.
-_AXIS_WEIGHTS = (2.0, 2.0, 0.3, 1.2, 1.2, 0.3)
 
 
 def make_batch(network: Edge, frames: Sequence[Frame]) -> list[Tensors]:
@@ -53,22 +50,7 @@ def _head_losses(cast: Tensor, solid: Tensor, given: Tensors) -> Tensors:
         raw[:, votes.CHANNELS :], given["label"][chosen], reduction="none"
     )
 
-    vote = votes.decode(raw, given["origin"][chosen])
-    size, yaw = box[:, 3:6], box[:, 6]
-    miss, resize = vote.centre - box[:, :3], vote.log_size - size.log()
-    # Half a metre is added so that a buoy, which need only be placed within 1 m, does not rule.
-    errors = torch.cat([in_hull_axes(miss, yaw) / (size + 0.5), resize], dim=1).abs()
-    heading = torch.stack([torch.cos(2 * yaw), torch.sin(2 * yaw)], dim=1)
-    slimness = (1 - size[:, 1] / size[:, 0]).abs().clamp(max=1)
-    turn = ((vote.heading - heading).square().sum(dim=1) + 1e-4).sqrt()
-    # Like overlap, this levels off: a box that cannot be known must not drown those that can.
-    placed = torch.log1p(errors / 0.3) @ errors.new_tensor(_AXIS_WEIGHTS) * 0.3
-    placed = placed + torch.log1p(turn / 0.6) * 0.6 * slimness * 1.3
-
-    guessed = vote.log_size.detach().exp()
-    residual = torch.cat([in_hull_axes(miss.detach(), vote.yaw) / guessed, resize.detach()], dim=1)
-    spread = laplace_loss(residual.clamp(-3, 3), vote.log_spread[:, :6]).sum(dim=1)
-    spread = spread + von_mises_loss(vote.yaw - yaw, vote.log_spread[:, 6])
+    placed, spread = vote_losses(votes.decode(raw, given["origin"][chosen]), box)
     return {
         "presence": presence / (200 * sweeps),
         "surface": surface / (900 * sweeps),

@@ -14,8 +14,10 @@ from umpcd_ros.evaluation.calibrating import Calibrated, calibrate
 from umpcd_ros.network.architectures import build
 from umpcd_ros.network.base import Network
 from umpcd_ros.runtime.folder import CARD, Card, ModelFolder
+from umpcd_ros.training.batches import Batches
 from umpcd_ros.training.fitting import Hardware, fit
 from umpcd_ros.training.recipe import Recipe
+from umpcd_ros.training.second_looks import Progress, train_second_looks
 from umpcd_ros.training.settling import settled
 from umpcd_ros.training.sources import Joined, all_classes
 from umpcd_ros.training.tasks import task_for
@@ -31,6 +33,7 @@ def train(
     recipe: Recipe,
     start: ModelFolder | None,
     hardware: Hardware,
+    progress: Progress = iter,
 ) -> Calibrated | None:
     """None in every process of a distributed run but the first."""
     if validation:
@@ -68,9 +71,12 @@ def train(
     }
     card = Card(architecture=recipe.architecture, classes=classes, training=history)
     folder = ModelFolder.create(output, card, network)
+    batches = Batches(training, network, recipe, range(recipe.steps), stream=1)
+    train_second_looks(network, Detector.load(output).choice.backend, batches, progress)
+    folder.save_weights(network)
     most = _MOST_CALIBRATION_FRAMES // len(held_back)
     checked = Joined([part.thinned(most) for part in held_back], classes)
-    calibrated = calibrate(Detector.load(output), checked)
+    calibrated = calibrate(Detector.load(output), checked, progress=progress)
     folder.save_calibration(calibrated.calibration)
     return calibrated
 

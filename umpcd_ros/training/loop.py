@@ -10,25 +10,11 @@ from torch.utils.data import DataLoader
 from umpcd_ros.datasets.frame import Dataset
 from umpcd_ros.network.base import Network
 from umpcd_ros.training.batches import VALIDATION, Batches
+from umpcd_ros.training.optimisers import optimisers_for, step
 from umpcd_ros.training.recipe import Recipe
 from umpcd_ros.training.tasks import task_for
 
 _VALIDATION_SWEEPS = 128
-_SMALLEST_FOR_MUON = 32  # thinner matrices are inputs and outputs, whose columns differ in kind
-
-
-class _Muon(torch.optim.Muon):
-    """Takes a convolution's kernel too, as a matrix with a row for each output."""
-
-    def __init__(self, weights: list[Tensor], rate: float, decay: float) -> None:
-        self._pairs = [(each, each.detach().view(len(each), -1)) for each in weights]
-        matrices = [matrix for _, matrix in self._pairs]
-        super().__init__(matrices, rate, decay, adjust_lr_fn="match_rms_adamw")
-
-    def step(self, closure: Any = None) -> Any:
-        for weight, matrix in self._pairs:
-            matrix.grad = None if weight.grad is None else weight.grad.flatten(1)
-        return super().step(closure)
 
 
 class Trainee(lightning.LightningModule):
@@ -51,23 +37,8 @@ class Trainee(lightning.LightningModule):
         self.done = 0
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
-        rate, decay = self.recipe.rate, self.recipe.weight_decay
         muon = self.recipe.optimiser == "muon"
-        matrices: list[Tensor] = []
-        weights: list[Tensor] = []
-        rest: list[Tensor] = []
-        for each in self.network.parameters():
-            wide = muon and each.dim() > 1 and min(each.flatten(1).shape) >= _SMALLEST_FOR_MUON
-            (matrices if wide else weights if each.dim() > 1 else rest).append(each)
-        # Muon's steps are of full size in every direction, so its weights need more holding back.
-        lighter = decay / 4 if muon else decay
-        groups = [{"params": weights, "weight_decay": lighter}, {"params": rest, "weight_decay": 0}]
-        optimisers: list[torch.optim.Optimizer] = [
-            torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), fused=True)
-        ]
-        if matrices:
-            optimisers.append(_Muon(matrices, rate, decay))
-        return optimisers
+        return optimisers_for(self.network.parameters(), muon, self.recipe.weight_decay)
 
     def train_dataloader(self) -> DataLoader[Any]:
         steps = range(self.done, min(self.done + self._round_steps, self.recipe.steps))
@@ -80,13 +51,7 @@ class Trainee(lightning.LightningModule):
     def training_step(self, batch: Any) -> None:
         loss = self._loss(batch, "training")
         self.manual_backward(loss)
-        length = torch.nn.utils.clip_grad_norm_(self.parameters(), 1.0, foreach=True)
-        # One odd frame must not undo hours of training.
-        for optimiser in self.trainer.optimizers if length.isfinite() else ():
-            for group in optimiser.param_groups:
-                group["lr"] = self.recipe.rate_at(self.done)
-            optimiser.step()
-        self.zero_grad()
+        step(list(self.parameters()), self.trainer.optimizers, self.recipe.rate_at(self.done))
         self.done += 1
 
     def validation_step(self, batch: Any) -> None:

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from umpcd_ros.network.votes import Votes
+
 _FOCUS, _OBJECT_WEIGHT = 2, 0.25  # gamma and alpha
+# Along, across, up, length, width, height: by what each costs in bird's-eye overlap.
+_AXIS_WEIGHTS = (2.0, 2.0, 0.3, 1.2, 1.2, 0.3)
 
 
 def focal_loss(logits: Tensor, labels: Tensor) -> Tensor:
@@ -29,6 +33,26 @@ def von_mises_loss(residual: Tensor, log_variance: Tensor) -> Tensor:
     """Eq. 8 on twice the angle, as yaw is known modulo pi: its variance is exp(lambda) / 4."""
     concentration = torch.exp(-log_variance)
     return torch.special.i0e(concentration).log() + concentration * (1 - torch.cos(2 * residual))
+
+
+def vote_losses(vote: Votes, box: Tensor) -> tuple[Tensor, Tensor]:
+    """For each of N votes on boxes (N, 7): how badly it is placed, and its spreads' loss."""
+    size, yaw = box[:, 3:6], box[:, 6]
+    miss, resize = vote.centre - box[:, :3], vote.log_size - size.log()
+    # Half a metre is added so that a buoy, which need only be placed within 1 m, does not rule.
+    errors = torch.cat([in_hull_axes(miss, yaw) / (size + 0.5), resize], dim=1).abs()
+    heading = torch.stack([torch.cos(2 * yaw), torch.sin(2 * yaw)], dim=1)
+    slimness = (1 - size[:, 1] / size[:, 0]).abs().clamp(max=1)
+    turn = ((vote.heading - heading).square().sum(dim=1) + 1e-4).sqrt()
+    # Like overlap, this levels off: a box that cannot be known must not drown those that can.
+    placed = torch.log1p(errors / 0.3) @ errors.new_tensor(_AXIS_WEIGHTS) * 0.3
+    placed = placed + torch.log1p(turn / 0.6) * 0.6 * slimness * 1.3
+
+    guessed = vote.log_size.detach().exp()
+    residual = torch.cat([in_hull_axes(miss.detach(), vote.yaw) / guessed, resize.detach()], dim=1)
+    spread = laplace_loss(residual.clamp(-3, 3), vote.log_spread[:, :6]).sum(dim=1)
+    spread = spread + von_mises_loss(vote.yaw - yaw, vote.log_spread[:, 6])
+    return placed, spread
 
 
 def in_hull_axes(offset: Tensor, yaw: Tensor) -> Tensor:

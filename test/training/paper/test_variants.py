@@ -40,7 +40,8 @@ def test_a_variant_builds_and_a_step_teaches_every_weight(name, frames):
     sum(task.losses(network, batch).values()).backward()
     assert network.heads == HEADS.get(name, 1)
     for key, weight in network.named_parameters():
-        assert weight.grad is not None and weight.grad.isfinite().all(), key
+        if "second_looks" not in key:  # which are trained afterwards
+            assert weight.grad is not None and weight.grad.isfinite().all(), key
 
 
 @pytest.mark.parametrize("name", sorted(VARIANTS.keys() - SAME_GRAPH))

@@ -133,9 +133,6 @@ class Paper(Network):
         odds, gate = folded.best_odds(self.backbone, maps, places)
         return (odds, *maps) if gate is None else (odds, *maps, gate)
 
-    def interpret(self, prepared: Prepared, outputs: tuple[Tensor, ...]) -> Look:
-        return self.interpret_together([self], prepared, [outputs])
-
     def interpret_together(
         self, members: Sequence["Paper"], prepared: Prepared, outputs: Sequence[tuple[Tensor, ...]]
     ) -> Look:
