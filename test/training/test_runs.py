@@ -49,6 +49,7 @@ def test_a_run_ends_with_a_model_ready_to_deploy(data, unbroken):
     detector = Detector.load(unbroken, "cpu")
     assert detector.classes == NativeDataset(data / "scenes").classes
     assert detector.usual_disagreement is not None  # which only calibration sets
+    assert all(look.change.weight.any() for look in detector.network.second_looks)
     assert str(data) not in (unbroken / "model.yaml").read_text()
     assert b"umpcd_ros/network" not in (unbroken / "model.onnx").read_bytes()
     logs = EventAccumulator(str(unbroken / "run" / "logs")).Reload()

@@ -145,7 +145,7 @@ def _picked(axes: Axes, half: Floats, x: Floats, y: Floats) -> tuple[Integers, F
     crowd = np.bincount(whose, weights, len(half))
     marks = crowd.cumsum()[:, None] - crowd[:, None] * ((np.arange(PILLARS) + 0.5) / PILLARS)
     # A candidate that has strayed from all pillars gets a distant one, which tells as much.
-    return np.append(rows, 0)[weights.cumsum().searchsorted(marks)], crowd + 1
+    return np.append(rows, 0)[weights.cumsum().searchsorted(marks)], crowd + 1.0
 
 
 def _runs(starts: Integers, ends: Integers) -> tuple[Integers, Integers]:
