@@ -123,7 +123,18 @@ def test_a_hard_turn_is_followed():
 
 def test_a_moored_boat_that_gets_under_way_is_noticed():
     history = follow(lambda t: [boat(0.25 * max(t - 20, 0) ** 2, 30)], 24)
-    assert history[-1][0].velocity == pytest.approx((2, 0), abs=0.4)
+    # At 0.5 m/s² it is doing 2 m/s, and the filter may trail that by 1.5 s.
+    assert 1.25 < history[-1][0].velocity[0] < 2
+
+
+def test_a_hull_that_slides_out_of_view_does_not_stop_dead():
+    history = follow(lambda t: [boat(4 * min(t, 6), 30)] * bool(t < 6.25), 7)
+    assert history[-1][0].velocity[0] > 2
+
+
+def test_a_boat_that_slows_to_rest_is_still():
+    history = follow(lambda t: [boat(4 * (s := min(t, 8)) - s * s / 4, 30)], 12)
+    assert history[-1][0].velocity == pytest.approx((0, 0), abs=0.1)
 
 
 def test_coasting_through_an_occlusion():

@@ -19,14 +19,15 @@ _SIZE = 16
 # The three modes: lying still, holding course and speed, manoeuvring.
 _FIRST_ODDS = np.array([0.5, 0.4, 0.1])
 _SWITCH_RATES = np.array([[-0.02, 0.0, 0.02], [0.0, -0.02, 0.02], [0.05, 0.25, -0.3]])  # a second
-_ACCELERATION_NOISE = np.array([0.0, 0.005, 2.0])  # m²/s³
+_ACCELERATION_NOISE = np.array([0.0, 0.01, 0.8])  # m²/s³
 _YAW_NOISE = np.array([0.001, 0.001, 0.05])  # rad²/s
 _FIRST_SPEED = np.array([0.05, 6.0, 10.0])  # m/s, one sigma
+_KEPT_SPEED = 0.5  # likewise, of a restarted track that holds its course
+_STOPPING_SPEED = 0.4  # likewise, of a boat that comes to rest
 _BOX_NOISE = np.array([0.005, 0.005, 0.02, 0.005, 0.001, 0.005])  # m²/s: x to height
 
-_FRESH_SHARE = 1.0
-_LASTING_SHARE = 0.5  # of a detection's variance
-_LASTING_SECONDS = 2.0
+_LASTING_SHARE = 0.3  # of a detection's variance, on top of it
+_LASTING_SECONDS = 4.0
 _SURPRISE = 24.3  # chi-squared with 7 degrees of freedom, passed once in a thousand
 
 
@@ -62,9 +63,12 @@ class Filters:
         return Filters(self.states[rows], self.covariances[rows], self.weights[rows])
 
     def restart(self, rows: Integers, sightings: Sightings) -> None:
-        fresh = Filters.started(sightings)
-        for ours, theirs in zip(vars(self).values(), vars(fresh).values(), strict=True):
-            ours[rows] = theirs
+        """Forgets the boxes. The velocities stay as a guess, for boats do not stop dead."""
+        fresh, velocities = Filters.started(sightings), self.take(rows).estimates()[0][:, VELOCITY]
+        fresh.states[:, 1:, VELOCITY] = velocities[:, None]
+        fresh.covariances[:, 1] = fresh.covariances[:, 0]
+        fresh.covariances[:, 1, VELOCITY, VELOCITY] = _KEPT_SPEED**2 * np.eye(2)
+        self.states[rows], self.covariances[rows] = fresh.states, fresh.covariances
 
     def joined(self, other: "Filters") -> "Filters":
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
@@ -77,7 +81,11 @@ class Filters:
 
     def predict(self, seconds: float, unrest: Floats | None = None) -> None:
         """`unrest` (T, 2, 2) is further acceleration noise, which every mode gets."""
-        joint = expm(_SWITCH_RATES * seconds).T * self.weights[:, None] + 1e-12
+        joint = expm(_SWITCH_RATES * seconds).T * self.weights[:, None]
+        # A hull that slides out of view seems to stand, but only a slow boat can come to rest.
+        speeds = np.square(self.states[..., VELOCITY]).sum(axis=2)
+        joint[:, 0] *= np.exp(-speeds / (2 * _STOPPING_SPEED**2))
+        joint = (joint + 1e-30) / joint.sum(axis=(1, 2), keepdims=True)
         self.weights = joint.sum(axis=2)
         states, covariances = self._blend(joint / self.weights[..., None])
         transition, noise = _motion_model(seconds)
@@ -150,7 +158,7 @@ def _measurement_model(sightings: Sightings) -> tuple[Floats, Floats]:
     observation[..., BOX] = np.eye(7)
     observation[:, 0, 7] = observation[:, 1, 8] = sightings.delays
     observation[..., _ERRORS] = _LASTING_SHARE**0.5 * factors
-    return observation, _FRESH_SHARE * factors @ factors.swapaxes(1, 2)
+    return observation, factors @ factors.swapaxes(1, 2)
 
 
 def _squared(residuals: Floats, inverse: Floats) -> Floats:

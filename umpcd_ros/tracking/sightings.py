@@ -10,7 +10,7 @@ from umpcd_ros.records import Detection, Floats, Integers
 from umpcd_ros.uncertainty.measures import aligned
 
 _LEAST_SIGMA = 0.02
-_MOST_EXPLAINED = 0.6  # of a centre's variance, by the errors of size and yaw
+_MOST_EXPLAINED = 0.3  # of a centre's variance, by the errors of size and yaw
 _SWAPPED = [1, 0, 2, 4, 3, 5, 6]
 
 
