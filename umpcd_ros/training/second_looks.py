@@ -30,14 +30,15 @@ Progress = Callable[[range], Iterable[int]]
 
 _ITS_OBJECT = 0.05  # IoU from which a candidate is taught an object's box
 _BATCH = 256  # candidates, drawn apart for each head
-_MOST_STEPS = 20_000  # whose close-ups take about 1 GB
+_MOST_STEPS = 14_000  # whose close-ups take 1.5 GB
+_FASTER = 2.5  # than the recipe's rate, as the network is small
 _LATTICE = torch.cartesian_prod(*((torch.arange(n) + 0.5) / n - 0.5 for n in (12, 6)))
 
 
 def train_second_looks(
     network: Network, backend: Backend, batches: Batches, progress: Progress
 ) -> None:
-    """`backend` runs the network's graph. A sweep and a step for each of the recipe's steps."""
+    """`backend` runs the network's graph. Two sweeps and a step for each of the recipe's steps."""
     members = network.members if isinstance(network, Ensemble) else [network]
     looks = [look for each in members if isinstance(each, Edge) for look in each.looks_by_head]
     if not looks:
@@ -45,7 +46,7 @@ def train_second_looks(
     recipe = batches.recipe.model_copy(update={"steps": min(batches.recipe.steps, _MOST_STEPS)})
     parts = [
         _examples(frame, seen, batches.source.classes)
-        for index in progress(range(-(-recipe.steps // recipe.batch)))
+        for index in progress(range(-(-2 * recipe.steps // recipe.batch)))
         for frame in batches.frames(index)[0]
         if (seen := _closeups(backend, frame))
     ]
@@ -97,7 +98,7 @@ def _teach(looks: Sequence[SecondLook], rows: Tensors, recipe: Recipe, progress:
             change = torch.cat([look(*given) for look, *given in own]).float()
         said = changed(change, candidates.flatten(0, 1), log_kinds.flatten(0, 1))
         _loss(*said, *(rows[name][drawn.flatten()] for name in ("box", "label", "buoy"))).backward()
-        step(weights, optimisers, recipe.rate_at(number))
+        step(weights, optimisers, _FASTER * recipe.rate_at(number))
 
 
 def _loss(
