@@ -61,7 +61,7 @@ def test_each_shipped_graph_builds_into_an_engine(shipped):
     assert 0.5 < job.done <= 1
 
 
-def test_fp16_takes_most_weights_but_no_sum_norm_or_softmax(half_graph):
+def test_fp16_takes_most_weights_but_no_sum_norm_or_softmax(shipped, half_graph):
     model = onnx.shape_inference.infer_shapes(onnx.load_from_string(half_graph), strict_mode=True)
     graph = model.graph
     kinds = {each.name: each.type.tensor_type.elem_type for each in graph.value_info}
@@ -70,7 +70,9 @@ def test_fp16_takes_most_weights_but_no_sum_norm_or_softmax(half_graph):
     sizes = np.array(
         [(np.prod(w.dims), w.data_type == TensorProto.FLOAT16) for w in graph.initializer]
     )
-    assert np.average(sizes[:, 1], weights=sizes[:, 0]) > 0.9
+    # Layers that write an output are spared, and `paper`'s widest convolution is one.
+    least = {"edge": 0.9, "paper": 0.75}[shipped.folder.path.name]
+    assert np.average(sizes[:, 1], weights=sizes[:, 0]) > least
 
 
 def test_fp16_spares_the_first_and_last_layers():

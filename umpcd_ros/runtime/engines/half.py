@@ -64,10 +64,12 @@ def in_half_precision(graph_bytes: bytes) -> bytes:
 
 def _halved(graph: onnx.GraphProto, weights: dict[str, np.ndarray], floats: set[str]) -> set[str]:
     """The nodes to run in FP16, by their first output."""
+    moves = (node for node in graph.node if node.op_type in ("Split", "Transpose"))
+    learnt = _reached(moves, set(weights), "input", "output")
     layers = {
         node.output[0]
         for node in graph.node
-        if node.op_type in _PRODUCTS and any(name in weights for name in node.input[:2])
+        if node.op_type in _PRODUCTS and learnt.intersection(node.input[:2])
     }
     # Only the values of a tensor count here, so a path through its shape is none.
     between = [n for n in graph.node if n.output[0] not in layers and n.op_type != "Shape"]
