@@ -33,7 +33,7 @@ class EdgeArchitecture(BaseModel):
     heads: int = Field(default=2, ge=1)
     dropout: Dropout | None = None  # before each head's last layers
     # A return is dropped only if every head gives it less than this chance of being solid.
-    solid_from: float = Field(default=0.15, ge=0, le=1)
+    solid_from: float = Field(default=0.1, ge=0, le=1)
 
 
 @dataclass(frozen=True)
