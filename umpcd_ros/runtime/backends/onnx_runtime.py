@@ -42,7 +42,9 @@ class OnnxCpu(Backend):
 
     def _open(self) -> Any:
         options = _import("onnxruntime").SessionOptions()
-        options.intra_op_num_threads = cpu_threads()
+        # The 8-bit graph's steps are so short that waking a thread costs more than it saves.
+        most = 1 if self._graph == BYTE_GRAPH else _MOST_THREADS
+        options.intra_op_num_threads = min(len(os.sched_getaffinity(0)), most)
         # Threads that wait busily double the cost whenever another process holds a core.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         return _session(self._folder, self._graph, options, "CPUExecutionProvider", {})
@@ -88,10 +90,6 @@ class OnnxCuda(GpuBackend):
                 bind(name, self.device.type, 0, kind, tuple(tensor.shape), tensor.data_ptr())
         self._session.run_with_iobinding(binding)
         return tuple(outputs.values())
-
-
-def cpu_threads() -> int:
-    return min(len(os.sched_getaffinity(0)), _MOST_THREADS)
 
 
 def has_cuda_provider() -> bool:
