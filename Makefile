@@ -21,6 +21,9 @@ picture: setup
 	@tools/with-ros python -m tools.demo $(SIMULATED) out
 	cp out/demo.gif docs/demo.gif
 
+# The tests' tensors are small, and torch's threads crawl when another process holds a core.
+test-offline test-node: export OMP_NUM_THREADS = 1
+
 test: need-test setup lint test-offline test-node test-install
 
 lint: setup
