@@ -28,9 +28,9 @@ def test_dropout_passes_differ_but_a_stored_model_always_answers_alike():
     architecture = read({"heads": 1, "dropout": {"passes": 3}})
     first, second = build(architecture, 2), build(architecture, 2)
     second.load_state_dict(first.state_dict())
-    boxes = look(first).opinions.boxes
-    assert boxes.shape[1] == 3 and not np.allclose(boxes[:, 0], boxes[:, 1])
-    np.testing.assert_array_equal(look(second).opinions.boxes, boxes)
+    chances = look(first).opinions.probabilities
+    assert chances.shape[1] == 3 and not np.allclose(chances[:, 0], chances[:, 1])
+    np.testing.assert_array_equal(look(second).opinions.probabilities, chances)
 
 
 def test_an_ensemble_is_merged_as_the_branches_of_one_network_are():
@@ -38,9 +38,10 @@ def test_an_ensemble_is_merged_as_the_branches_of_one_network_are():
     branched = Edge(EdgeArchitecture(heads=2), 2)
     for member, branch in zip(ensemble.members, branched.branches, strict=True):
         member.trunk, member.branches[0] = branched.trunk, branch
-    wanted = look(branched).opinions.boxes
-    assert len(wanted)
-    np.testing.assert_array_equal(look(ensemble).opinions.boxes, wanted)
+    wanted, merged = look(branched).opinions, look(ensemble).opinions
+    assert len(wanted.boxes)
+    np.testing.assert_array_equal(merged.boxes, wanted.boxes)
+    np.testing.assert_array_equal(merged.probabilities, wanted.probabilities)
 
 
 def test_an_unknown_network_is_refused_with_the_choices():
