@@ -1,10 +1,10 @@
 # Each target does its own set-up. With a ROS 2 sourced it is used; without, ROS 2 comes from wheels.
 export VENV ?= .venv
 export PYTHON ?= python3
-export ISOLATION INPUT
+export ISOLATION
 STACK ?= $(or $(ROS_DISTRO),wheels)
 SIMULATED := demo/harbour.mcap
-INPUT ?= $(SIMULATED)
+export INPUT ?= $(SIMULATED)
 BIN := $(VENV)/bin
 MESSAGES := $(wildcard msg/*.msg msg/standins/*.cmake msg/standins/*/*.* msg/standins/*/msg/*)
 
