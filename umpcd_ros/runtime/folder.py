@@ -60,7 +60,7 @@ class ModelFolder:
         """Weights and graphs first, so that a folder with a card is whole."""
         path.mkdir(parents=True, exist_ok=True)
         folder = ModelFolder(path, card)
-        folder.save_weights(network)
+        folder.write(WEIGHTS, safetensors.torch.save(network.state_dict()))
         folder.export()
         folder.save_calibration(card.calibration)
         return folder
@@ -107,7 +107,7 @@ class ModelFolder:
         self._save_reference(network)
 
     def save_weights(self, network: Network) -> None:
-        """Follow it by `export`, unless only weights outside the graphs have changed."""
+        """For a change to weights that are outside the graphs."""
         self.write(WEIGHTS, safetensors.torch.save(network.state_dict()))
         self._save_reference(network.eval())
 
