@@ -8,14 +8,14 @@ from umpcd_ros.errors import InputError
 from umpcd_ros.geometry.boxes import bev_iou, points_in_boxes
 from umpcd_ros.recordings.inputs import open_recording
 from umpcd_ros.records import Surface
-from umpcd_ros.simulation import boats, shores
 from umpcd_ros.simulation.afloat import CLASSES, make_boat
 from umpcd_ros.simulation.dice import Dice
+from umpcd_ros.simulation.families import WORLDS
 from umpcd_ros.simulation.scenes import simulate_frame
 from umpcd_ros.simulation.voyage import encounter
 
 
-@pytest.fixture(scope="module", params=["training", "held-out"])
+@pytest.fixture(scope="module", params=list(WORLDS))
 def frames(request):
     return [simulate_frame(seed, request.param) for seed in range(24)]
 
@@ -58,15 +58,16 @@ def test_a_seed_gives_one_sweep_whatever_came_before():
     assert np.array_equal(simulate_frame(41).points, first.points)
 
 
-def test_held_out_families_are_not_in_training():
-    training = {family.build for family in boats.TRAINING_HULLS}
-    assert training.isdisjoint(family.build for family in boats.HELD_OUT_HULLS)
-    assert {*shores.TRAINING_SHORES, *shores.TRAINING_JETTIES}.isdisjoint(
-        {*shores.HELD_OUT_SHORES, *shores.HELD_OUT_JETTIES}
-    )
+def test_held_out_families_are_neither_trained_nor_calibrated_on():
+    kinds = {
+        name: {*(family.build for family in world.hulls), *world.shores, *world.jetties}
+        for name, world in WORLDS.items()
+    }
+    assert kinds["training"] < kinds["calibration"]
+    assert kinds["calibration"].isdisjoint(kinds["held-out"])
 
 
-@pytest.mark.parametrize("family", [*boats.TRAINING_HULLS, *boats.HELD_OUT_HULLS])
+@pytest.mark.parametrize("family", [*WORLDS["calibration"].hulls, *WORLDS["held-out"].hulls])
 def test_a_hull_fills_its_box(family):
     for length in (family.shortest, family.longest):
         craft = make_boat(Dice(length), family, length)

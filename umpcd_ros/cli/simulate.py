@@ -20,8 +20,8 @@ def simulate(
         Option(help="vlp16, os1-64, os1-128, ... Default: a mixture; vlp16 for a bag."),
     ] = None,
     families: Annotated[
-        Literal["training", "held-out"],
-        Option(help="held-out has only hulls and shores that no shipped model has seen."),
+        Literal["training", "calibration", "held-out"],
+        Option(help="Which hulls and shores: no shipped model has seen the held-out ones."),
     ] = "training",
     seed: Annotated[
         int, Option(min=0, max=999, help="The shipped models were made with seeds 1 to 9.")

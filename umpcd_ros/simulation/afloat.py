@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from umpcd_ros.records import Floats
-from umpcd_ros.simulation.boats import Family
 from umpcd_ros.simulation.dice import Dice
+from umpcd_ros.simulation.families import Family
 from umpcd_ros.simulation.materials import metal, paint
 from umpcd_ros.simulation.shapes import Mesh, Parts
 

@@ -98,8 +98,63 @@ def crane(parts: Parts, foot: Point, room: float) -> None:
     parts.rod(head, tip, 0.04 * height, steel)
 
 
+def pavilion(parts: Parts, foot: Point, room: float) -> None:
+    """A roof of any outline on a few columns, perhaps around a room."""
+    dice, (x, y, z) = parts.dice, foot
+    radii = np.array([dice.scale(2, 16), min(dice.scale(2, 10), room / 2 + 1)])
+    angle = np.linspace(0, 2 * np.pi, dice.pick((4, 6, 16)), endpoint=False) + dice.angle()
+    ring, middle = np.column_stack([np.cos(angle), np.sin(angle)]) * radii, (x, y + radii[1])
+    eaves, stone = z + dice(2.4, 7), paint(dice)
+    parts.prism(ring + middle, eaves, eaves + dice.scale(0.15, 2.5), stone)
+    for u, v in (ring[:: dice.count(1, 2)] * dice(0.5, 0.95) + middle).tolist():
+        parts.post((u, v, z), eaves - z, 0.1 + 0.04 * radii[0], stone)
+    if dice.chance(0.5):
+        parts.prism(ring * dice(0.2, 0.8) + middle, z, eaves, dice.pick((stone, glass(dice))))
+
+
+def wall(parts: Parts, foot: Point, room: float) -> None:
+    """Or a fence, a hoarding, a row of bollards."""
+    dice, (x, y, z) = parts.dice, foot
+    length, yaw = dice.scale(2, 25), dice.about(0.1)
+    if dice.chance(0.5):
+        parts.block((x, y + 1, z), (length, dice(0.1, 0.8), dice.scale(0.4, 3)), paint(dice), yaw)
+    else:
+        steps = np.linspace(0, length, 2 + int(length / dice(1.5, 3))).tolist()
+        parts.fence([(x + at, y + 1 + at * yaw, z) for at in steps], dice(0.6, 2.2), metal(dice))
+
+
+def heap(parts: Parts, foot: Point, room: float) -> None:
+    """Any few shapes together: machinery, stores, a sculpture, a playground."""
+    dice, (x, y, z) = parts.dice, foot
+    scale = min(dice.scale(0.8, 5), room / 2 + 0.5)
+    for _ in range(dice.count(2, 6)):
+        spot = (x + dice.about(scale), y + scale * dice(0.5, 1.5), z + scale * dice(0, 1) ** 4)
+        size = (scale * dice(0.2, 1.5), scale * dice(0.1, 1), scale * dice(0.1, 1))
+        if dice.chance(0.3):
+            tip = (spot[0] + dice.about(scale), spot[1], spot[2] + 2 * size[2])
+            parts.rod(spot, tip, dice.scale(0.05, 0.4), metal(dice))
+        else:
+            parts.block(spot, size, paint(dice), dice.angle(), (dice(0.3, 1), dice(0.3, 1)))
+
+
+def boulder(parts: Parts, foot: Point, room: float) -> None:
+    dice = parts.dice
+    size = dice.scale(0.8, 5)
+    for _ in range(dice.count(1, 3)):
+        shape = (size * dice(0.6, 1), size * dice(0.4, 1), 0.35 + size * dice(0.1, 0.6))
+        top, lean = (dice(0.1, 0.7), dice(0.1, 0.7)), dice.about(size / 5)
+        parts.block(foot, shape, matt(dice), dice.angle(), top, lean)
+
+
+def reeds(parts: Parts, foot: Point, room: float) -> None:
+    dice = parts.dice
+    parts.foliage(foot, (dice(2, 7), dice(0.6, 2), dice(0.6, 2.2)), matt(dice))
+
+
 Thing = Callable[[Parts, Point, float], None]  # the float is the room left inland, metres
-DOCKSIDE: dict[Thing, float] = {oddment: 8, lamp: 3, walker: 2, shelter: 0.6, shed: 0.5}
+DOCKSIDE: dict[Thing, float] = {oddment: 8, lamp: 3, walker: 2, shelter: 0.6, shed: 0.5, heap: 0.4}
+STREET: dict[Thing, float] = {vehicle: 3, wall: 3, oddment: 3, heap: 2, walker: 2, lamp: 2, shed: 1}
+PARK: dict[Thing, float] = {tree: 3, bush: 3, wall: 2, heap: 2, lamp: 2, pavilion: 1.5, boulder: 1}
 WILD: dict[Thing, float] = {tree: 6, bush: 5, building: 0.4, lamp: 0.3}
 TOWN: dict[Thing, float] = {
     building: 5,
@@ -109,6 +164,8 @@ TOWN: dict[Thing, float] = {
     shelter: 1,
     bush: 1,
     walker: 1,
+    wall: 1.5,
+    pavilion: 0.5,
 }
 PORT: dict[Thing, float] = {
     shed: 5,
@@ -118,4 +175,6 @@ PORT: dict[Thing, float] = {
     tower: 1,
     lamp: 2,
     oddment: 2,
+    heap: 3,
+    wall: 1,
 }

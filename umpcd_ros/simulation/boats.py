@@ -1,8 +1,5 @@
 """The families of hull. Each is a recipe over `Hull`, with wide margins on every dimension."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 from umpcd_ros.simulation.dice import Dice
 from umpcd_ros.simulation.materials import paint
 from umpcd_ros.simulation.shipyard import Hull
@@ -245,6 +242,11 @@ def one_off(dice: Dice, length: float) -> Hull:
         well=dice(0, 0.8),
         hulls=1 + dice.chance(0.12),
     )
+    return _fitted_anyhow(boat)
+
+
+def _fitted_anyhow(boat: Hull) -> Hull:
+    dice, length = boat.dice, boat.length
     for _ in range(dice.count(1, 5)):
         aft = dice(0.03, 0.6)
         fore, tall = min(aft + dice.scale(0.12, 0.8), 0.88), min(0.3 * length, dice(1, 2.6))
@@ -264,6 +266,77 @@ def one_off(dice: Dice, length: float) -> Hull:
                 boat.rails(aft / 2, dice(fore, 1))
             case _:
                 boat.clutter(aft, fore, dice.count(2, 8), 0.4 + 0.07 * length)
+    return boat
+
+
+def boxy(dice: Dice, length: float) -> Hull:
+    """Work floats, pedalos, party rafts and survey drones: little longer than they are wide."""
+    beam, freeboard = length * dice(0.42, 0.85), dice(0.2, 0.5) + length * dice(0, 0.06)
+    entry, stem, hulls = dice(0.1, 0.35), dice(0.3, 0.95), dice.count(1, 2)
+    boat = Hull(dice, length, beam, freeboard, entry=entry, stem=stem, transom=1, hulls=hulls)
+    if dice.chance(0.4):
+        boat.rails(0.03, 0.95)
+    return _fitted_anyhow(boat)
+
+
+def shell(dice: Dice, length: float) -> Hull:
+    """Rowing fours and eights."""
+    boat = Hull(dice, length, dice(0.55, 0.8), dice(0.15, 0.25), transom=0, sheer=0.1)
+    seats, sweep = int(length / 2.1), dice(-1.5, 1.5)
+    for seat in range(seats):
+        x, _, z = boat.spot(0.2 + 0.6 * seat / seats)
+        boat.person((x, 0, z), paint(dice), seated=True)
+        boat.rod((x, 0, z + 0.3), (x + sweep, (-1) ** seat * 3, 0.1), 0.05, boat.steel)
+    return boat
+
+
+def airboat(dice: Dice, length: float) -> Hull:
+    boat = Hull(dice, length, dice(2, 2.6), dice(0.35, 0.55), entry=0.2, stem=0.7, transom=1)
+    for station in (0.04, 0.12, 0.2):
+        boat.gantry(station, dice(2, 2.4))
+    boat.block(boat.spot(0.15, up=0.8), (0.9, 0.7, 0.7), boat.steel)
+    boat.crew(0.35, 0.6, dice.count(0, 3), seated=True)
+    return boat
+
+
+def paddle_steamer(dice: Dice, length: float) -> Hull:
+    boat = Hull(dice, length, _beam(dice, length), 0.5 + 0.03 * length, entry=0.4, transom=0.5)
+    radius = 0.8 + 0.04 * length
+    for side in (-0.85, 0.85):
+        boat.block(boat.spot(0.45, side), (2 * radius, 1, radius), paint(dice), top=(0.4, 1))
+    boat.funnel(0.55, boat.house(0.2, 0.7, 2.1, width=0.6) + dice(2, 4))
+    boat.awning(0.03, 0.2)
+    boat.rails(0, 1)
+    return boat
+
+
+def dredger(dice: Dice, length: float) -> Hull:
+    boat = Hull(dice, length, _beam(dice, length, 1.15), dice(0.6, 1.2), entry=0.1, stem=0.85)
+    for side in (-0.6, 0.6):
+        boat.post(boat.spot(0.04, side), dice(4, 10), 0.5, boat.steel)
+    cab = boat.house(0.5, 0.7, dice(2, 2.6), width=0.5)
+    elbow = boat.spot(0.85, up=cab + dice(1, 3))
+    boat.rod(boat.spot(0.65, up=1), elbow, 0.5, boat.topsides)
+    boat.rod(elbow, boat.spot(1), 0.4, boat.topsides)
+    boat.clutter(0.1, 0.45, 5, 1.6)
+    return boat
+
+
+def sailing_barge(dice: Dice, length: float) -> Hull:
+    beam, freeboard = _beam(dice, length), 0.5 + 0.03 * length
+    boat = Hull(dice, length, beam, freeboard, entry=0.2, transom=0.4, sheer=0.9, poop=0.5)
+    boat.coachroof(0.2, 0.62, dice(0.4, 0.8), 0.8)
+    boat.rig(0.68, length * dice(0.7, 1))
+    for side in (-1, 1):  # leeboards
+        boat.block(boat.edge(0.5, side), (length * 0.2, 0.15, 0.4), paint(dice, 0.5))
+    return boat
+
+
+def water_taxi(dice: Dice, length: float) -> Hull:
+    boat = Hull(dice, length, _beam(dice, length, 0.8), dice(0.5, 0.8), transom=0.7, well=0.5)
+    boat.house(0.15, 0.55, dice(1.1, 1.5), width=0.95)
+    boat.cover(0.68, 0.98, 0.15)
+    boat.crew(0.58, 0.64, dice.count(0, 1))
     return boat
 
 
@@ -312,38 +385,3 @@ def landing_craft(dice: Dice, length: float) -> Hull:
     )
     boat.clutter(0.3, 0.8, dice.count(0, 4), 2.2)
     return boat
-
-
-@dataclass(frozen=True)
-class Family:
-    build: Callable[[Dice, float], Hull]
-    shortest: float
-    longest: float
-
-
-# With how often each is met.
-TRAINING_HULLS = {
-    Family(kayak, 2.8, 9): 4,
-    Family(jet_ski, 2.5, 3.6): 2,
-    Family(skiff, 2.5, 9): 14,
-    Family(rib, 2.6, 10): 9,
-    Family(cruiser, 5, 14): 22,
-    Family(cruiser, 12, 45): 6,
-    Family(yacht, 4, 20): 15,
-    Family(catamaran, 4.5, 35): 5,
-    Family(deck_boat, 5, 16): 3,
-    Family(trawler, 6, 32): 15,
-    Family(tug, 9, 34): 4,
-    Family(ferry, 11, 70): 7,
-    Family(barge, 15, 90): 3,
-    Family(ship, 40, 120): 3,
-    Family(one_off, 4, 32): 26,
-}
-# Never trained or calibrated on: they measure how a model meets the unfamiliar.
-HELD_OUT_HULLS = {
-    Family(gondola, 5.5, 11): 2,
-    Family(pilot_launch, 6, 19): 3,
-    Family(dhow, 7, 28): 2,
-    Family(narrowboat, 9, 21): 1,
-    Family(landing_craft, 8, 40): 2,
-}

@@ -9,7 +9,7 @@ from umpcd_ros import __version__
 from umpcd_ros.datasets.native import MANIFEST, frame_path, write_frame, write_manifest
 from umpcd_ros.errors import InputError
 from umpcd_ros.simulation.afloat import CLASSES
-from umpcd_ros.simulation.harbour import Families
+from umpcd_ros.simulation.families import Families
 from umpcd_ros.simulation.scenes import frame_name, simulate_frame
 from umpcd_ros.simulation.sensors import sensor_named
 

@@ -2,19 +2,18 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 import shapely
 
 from umpcd_ros.geometry.boxes import footprints
-from umpcd_ros.simulation import boats, shores
+from umpcd_ros.simulation import structures
 from umpcd_ros.simulation.afloat import Afloat, Craft, make_boat, make_buoy
 from umpcd_ros.simulation.dice import Dice
+from umpcd_ros.simulation.families import WORLDS, Families
 from umpcd_ros.simulation.shapes import Mesh
-from umpcd_ros.simulation.shores import Berth, Recipe, Works
+from umpcd_ros.simulation.works import Berth, Recipe, Works
 
-Families = Literal["training", "held-out"]
 _LAYOUTS = {"open": 0.8, "coast": 2.5, "river": 2.2, "basin": 4.5, "canal": 0.8, "lock": 0.25}
 
 
@@ -38,10 +37,7 @@ class Line:
 class Harbour:
     def __init__(self, dice: Dice, families: Families = "training") -> None:
         self.dice = dice
-        familiar = families == "training"
-        self.hulls = boats.TRAINING_HULLS if familiar else boats.HELD_OUT_HULLS
-        self._shores = shores.TRAINING_SHORES if familiar else shores.HELD_OUT_SHORES
-        self._jetties = shores.TRAINING_JETTIES if familiar else shores.HELD_OUT_JETTIES
+        self._world = WORLDS[families]
         self.land: list[Mesh] = []
         self.afloat: list[Afloat] = []
         self.berths: list[tuple[Line, Berth]] = []
@@ -53,9 +49,11 @@ class Harbour:
         layout = dice.weighted(_LAYOUTS)
         self._lay_out(layout)
         for _ in range(dice.pick((0, 1, 2, 4))):
-            self.build(dice.weighted(self._jetties), self.anywhere(70), dice.scale(5, 60), True)
+            self.build(
+                dice.weighted(self._world.jetties), self.anywhere(70), dice.scale(5, 60), True
+            )
         for _ in range(dice.pick((0, 0, 0, 2, 6))):
-            self.build(shores.flotsam, self.anywhere(40), dice.scale(0.25, 5), True)
+            self.build(structures.flotsam, self.anywhere(40), dice.scale(0.25, 5), True)
         self.moor(dice.pick((0.1, 0.3, 0.5, 0.7, 0.9)), Line(0, 0, 0), 85)
         for _ in range(dice.count(3, 16) if layout == "open" else dice.count(1, 10)):
             speed = dice.scale(1, 12) * dice.chance(0.5)
@@ -77,7 +75,7 @@ class Harbour:
     def any_boat(self, shortest: float = 0.0, longest: float = math.inf) -> Craft:
         fitting = {
             family: share
-            for family, share in self.hulls.items()
+            for family, share in self._world.hulls.items()
             if family.shortest < longest and family.longest > shortest
         }
         if not fitting:
@@ -106,7 +104,10 @@ class Harbour:
             return
         works = Works(self.dice, length)
         recipe(works)
-        self.land.append(works.mesh().placed(at.x, at.y, at.heading))
+        mesh = works.mesh().placed(at.x, at.y, at.heading)
+        if self.dice.chance(0.15):  # after rain, so that only scraps of it return
+            mesh = replace(mesh, materials=mesh.materials * (self.dice.scale(0.03, 0.5), 1))
+        self.land.append(mesh)
         for x, y, long, wide, headroom in works.taken:
             self.reserve(at.moved(x, y), long, wide, headroom)
         self.berths += [(at.moved(*berth.start, berth.heading), berth) for berth in works.berths]
@@ -134,21 +135,21 @@ class Harbour:
                 self.shore(centre.moved(0, 0, turn).moved(-140, width / 2), 280, bend, reach)
             across = centre.moved(dice(-60, 60), -width / 2 - 5, math.pi / 2)
             if layout == "lock":
-                self.build(shores.lock_gate, across, width + 10)
+                self.build(structures.lock_gate, across, width + 10)
             elif dice.chance(0.5):
-                self.build(shores.bridge, across, width + 10)
+                self.build(structures.bridge, across, width + 10)
 
     def shore(self, at: Line, length: float, bend: float, reach: float) -> None:
         """A run of frontages with land on the left, and jetties up to `reach` out from them."""
         dice, done = self.dice, 0.0
-        recipe = dice.weighted(self._shores)
+        recipe = dice.weighted(self._world.shores)
         while done < length:
             span = dice.scale(15, 110)
             front = at.moved(done, dice.about(25 * bend) + dice(0, 1), dice.about(bend))
             if not bend or dice.chance(0.9):
                 self.build(recipe, front, span)
             for _ in range(int(span / 35 + dice(0, 1)) if reach > 8 else 0):
-                root, jetty = front.moved(dice(0, span)), dice.weighted(self._jetties)
+                root, jetty = front.moved(dice(0, span)), dice.weighted(self._world.jetties)
                 if dice.chance(0.65):
                     out = root.moved(0, -0.1, -math.pi / 2 + dice.about(0.1))
                     self.build(jetty, out, dice(8, reach), True)
@@ -156,7 +157,7 @@ class Harbour:
                     self.build(jetty, root.moved(0, -dice(6, 20), math.pi), dice.scale(8, 60), True)
             done += span
             if dice.chance(0.6):
-                recipe = dice.weighted(self._shores)
+                recipe = dice.weighted(self._world.shores)
 
     def _fill(
         self, line: Line, berth: Berth, occupancy: float, centre: Line, within: float

@@ -10,7 +10,8 @@ from scipy.spatial.transform import Rotation
 from umpcd_ros.datasets.frame import Frame
 from umpcd_ros.simulation.afloat import Afloat, Craft
 from umpcd_ros.simulation.dice import Dice
-from umpcd_ros.simulation.harbour import Families, Harbour, Line
+from umpcd_ros.simulation.families import Families
+from umpcd_ros.simulation.harbour import Harbour, Line
 from umpcd_ros.simulation.own_boat import Lidar, find_mount, with_instruments
 from umpcd_ros.simulation.scanning import Moment, labelled, scan
 from umpcd_ros.simulation.sensors import SENSOR_SHARES, sensor_named
@@ -69,10 +70,10 @@ def _harbour(seed: int, families: Families) -> tuple[Harbour, Solids]:
 
 
 def _own_boat(dice: Dice, harbour: Harbour) -> tuple[Craft, Line]:
-    """In open water, close by another boat, or at a berth."""
+    """In open water, close by another boat, alongside one, or at a berth."""
     craft = harbour.any_boat(2, dice.weighted({7: 4, 13: 5, 30: 1.5, 60: 0.3}))
     berths = [(line, berth) for line, berth in harbour.berths if math.hypot(line.x, line.y) < 70]
-    manner, within = dice.weighted({"open": 4, "passing": 3.5, "berthed": 3}), 35.0
+    manner, within = dice.weighted({"open": 4, "passing": 3.5, "berthed": 3, "rafted": 1}), 35.0
     for attempt in range(10_000):
         at = harbour.anywhere(within + attempt)
         if attempt < 25 and manner == "berthed" and berths:
@@ -83,6 +84,10 @@ def _own_boat(dice: Dice, harbour: Harbour) -> tuple[Craft, Line]:
             other = dice.pick(harbour.afloat)
             off = other.craft.beam / 2 + craft.length / 2 + dice.scale(0.5, 25)
             at = Line(other.x, other.y, dice.angle()).moved(off, turn=dice.angle())
+        elif attempt < 25 and manner == "rafted" and harbour.afloat:
+            other = dice.pick(harbour.afloat)
+            off = (other.craft.beam + craft.beam) / 2 + dice.scale(0.2, 3)
+            at = Line(other.x, other.y, other.yaw).moved(dice.about(3), dice.side() * off)
         elif attempt % 2 and berths:  # along a canal, nothing else fits
             at = replace(at, heading=dice.pick(berths)[0].heading)
         if harbour.is_free(craft, at):

@@ -11,14 +11,15 @@ from umpcd_ros.records import Floats
 from umpcd_ros.simulation import boats
 from umpcd_ros.simulation.afloat import Afloat, Craft, make_boat, make_buoy
 from umpcd_ros.simulation.dice import Dice
-from umpcd_ros.simulation.harbour import Families, Harbour, Line
+from umpcd_ros.simulation.families import Families, Family
+from umpcd_ros.simulation.harbour import Harbour, Line
 from umpcd_ros.simulation.own_boat import Lidar
 from umpcd_ros.simulation.scanning import SWEEP_SECONDS, Moment, Returns, scan
 from umpcd_ros.simulation.tracing import LAND, OWN_BOAT, Solids
 from umpcd_ros.simulation.water import Weather
 
 Encounter = Literal["crossing", "head-on", "overtaking"]
-_OWN_HULL = boats.Family(boats.cruiser, 6, 8)
+_OWN_HULL = Family(boats.cruiser, 6, 8)
 
 
 @dataclass(frozen=True)
