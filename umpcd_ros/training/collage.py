@@ -17,9 +17,11 @@ from umpcd_ros.network.paper.architecture import PaperArchitecture
 from umpcd_ros.network.paper.pillars import locate
 from umpcd_ros.records import Floats, Integers, Mask
 
-_TILE = 8  # pillars; patches are kept a tile apart
-_OBJECTS_A_FRAME = 3
-_ELSEWHERE = 0.45  # chance that a frame also gives a patch about any return, boat or not
+_TILE = 4  # pillars; patches are kept a tile apart
+_OBJECTS_A_FRAME = 4
+_ALWAYS_UP_TO = 16.0  # metres; a longer hull is drawn less often, as it takes the room of many
+_ELSEWHERE = 0.8  # chance that a frame also gives a patch about any return, boat or not
+_OWN_BOAT = 0.12  # and one about the sensor: the own boat is a hull that must not be boxed
 _SURROUNDINGS = (1.5, 6.0)  # metres beyond the object
 
 
@@ -77,17 +79,25 @@ def _patches(
     assert frame.owners is not None
     sheet, patches = whole(frame, architecture), []
     x, y = sheet.columns[:2]
-    boxes = sheet.boxes[random.permutation(len(sheet.boxes))[:_OBJECTS_A_FRAME]]
-    discs = [(box[:2], box[3] / 2) for box in boxes]
+    discs = []
     if random.random() < _ELSEWHERE:
         # Far returns are sparse, and would seldom be drawn but for this weight.
         weights = np.cumsum(x * x + y * y + 9.0, dtype=np.float64)
         drawn = np.searchsorted(weights, random.random() * weights[-1])
-        discs.append((sheet.columns[:2, drawn], _SURROUNDINGS[1]))
-    for centre, least in discs:
+        discs.append((sheet.columns[:2, drawn], _SURROUNDINGS[1], -1))
+    if random.random() < _OWN_BOAT:
+        discs.append((np.zeros(2), _SURROUNDINGS[0], -1))
+    for owner in random.permutation(_owners_among(frame, slice(None)))[:_OBJECTS_A_FRAME]:
+        if random.random() * frame.boxes[owner, 3] < _ALWAYS_UP_TO:
+            discs.append((frame.boxes[owner, :2], frame.boxes[owner, 3] / 2, owner))
+    shown: set[int] = set()
+    for centre, least, owner in discs:
+        if owner in shown:
+            continue
         radius = float(least) + random.uniform(*_SURROUNDINGS)
         near = (x - float(centre[0])) ** 2 + (y - float(centre[1])) ** 2 < radius**2
         seen = _owners_among(frame, near)
+        shown.update(seen)
         rows = np.flatnonzero(near | np.isin(frame.owners, seen))  # objects come whole
         if len(rows):
             columns, spots = sheet.columns.take(rows, axis=1), sheet.spots.take(rows, axis=1)

@@ -13,9 +13,8 @@ from torch.nn import functional
 
 from umpcd_ros.datasets.frame import Frame
 from umpcd_ros.network.paper import anchors
-from umpcd_ros.network.paper.heads import Head
 from umpcd_ros.network.paper.network import Paper
-from umpcd_ros.network.paper.pillars import GROUPED, make_pillars
+from umpcd_ros.network.paper.pillars import make_pillars
 from umpcd_ros.training.anchor_targets import IGNORED, match
 from umpcd_ros.training.collage import Sheet, collage, whole
 from umpcd_ros.training.losses import (
@@ -29,6 +28,7 @@ from umpcd_ros.training.recipe import Recipe
 
 Tensors = dict[str, Tensor]
 
+_GROUPS = (1, 2, 4, 8, 16, 32)  # seats; finer than at inference, as patches hold many full pillars
 _BOX_WEIGHT, _VARIANCE_WEIGHT = 2.0, 0.05
 _SMOOTH_WITHIN = 0.03  # of the anchor's diagonal: a tenth of a usual beam
 _WITHOUT_INTENSITY = 0.1  # share of the sweeps, so that a model can take N x 3 points too
@@ -65,7 +65,7 @@ def make_batch(
     size = shape[0] * shape[1]
     cells = [sheet.spots.T @ (shape[1], 1) + index * size for index, sheet in enumerate(sheets)]
     columns = torch.from_numpy(np.hstack([sheet.columns for sheet in sheets]))
-    pillars = make_pillars(columns, torch.from_numpy(np.hstack(cells)), architecture, GROUPED)
+    pillars = make_pillars(columns, torch.from_numpy(np.hstack(cells)), architecture, _GROUPS)
     # Each pillar, once for every input that is shown its sheet.
     on_sheet = pillars.cells[:, None, None] // size == torch.from_numpy(shown)
     picks, images, heads = on_sheet.nonzero().T
@@ -94,15 +94,18 @@ def losses(network: Paper, batch: dict[str, Any]) -> Tensors:
     if network.dropout:
         features = network.dropout(features)[0]
 
-    with torch.no_grad():
-        wanted = torch.stack([(each["states"] > 0).any(dim=1) for each in batch["targets"]])
-        odds = functional.linear(features, *network.odds()).amax(dim=1)
-        rows = (wanted.any(dim=0) | (odds > _NEGLIGIBLE)).nonzero()[:, 0]
+    heads, targets = network.dense_heads, batch["targets"]
+    odds = functional.linear(features, *network.odds()).view(len(features), len(heads), -1)
+    rows = torch.stack([(each["states"] > 0).any(dim=1) for each in targets]).any(dim=0)
+    rows = rows.nonzero()[:, 0]
     with torch.autocast(device, enabled=False):
-        features = features.index_select(0, rows).float()
+        standing = features.index_select(0, rows).float()
         parts = [
-            _head_losses(head, features, targets["states"][rows], targets)
-            for head, targets in zip(network.dense_heads, batch["targets"], strict=True)
+            {
+                "class": _class_loss(own.unflatten(1, (head.anchors, -1)), wanted),
+                **_box_losses(head.raw_boxes(standing)[wanted["states"][rows] > 0], wanted),
+            }
+            for head, own, wanted in zip(heads, odds.unbind(dim=1), targets, strict=True)
         ]
     if not network.architecture.variances:
         parts = [{name: part[name] for name in ("class", "box")} for part in parts]
@@ -140,16 +143,20 @@ def _convolved(network: Paper, pillars: Tensor, batch: dict[str, Any]) -> list[T
     ]
 
 
-def _head_losses(head: Head, features: Tensor, states: Tensor, targets: Tensors) -> Tensors:
-    """`states` (cells, A) is 1 where an anchor stands for a box, -1 where it is ignored."""
-    logits, positive, weights = head.logits(features), states > 0, targets["weights"]
-    labels = torch.full_like(states, logits.shape[-1] - 1, dtype=torch.long)
-    labels[positive] = targets["labels"]
-    weighing = (states == 0).float().masked_scatter(positive, weights)
-    kind = (focal_loss(logits, labels) * weighing).sum()
+def _class_loss(odds: Tensor, targets: Tensors) -> Tensor:
+    """`odds` (cells, A, C) are against background, whose own logit is then 0."""
+    states, weights = targets["states"].flatten(), targets["weights"]
+    odds = odds.flatten(0, 1)
+    rows = ((states > 0) | ((states == 0) & (odds.amax(dim=1) > _NEGLIGIBLE))).nonzero()[:, 0]
+    logits, positive = functional.pad(odds.index_select(0, rows).float(), (0, 1)), states[rows] > 0
+    labels = torch.full_like(rows, odds.shape[1]).masked_scatter(positive, targets["labels"])
+    weighing = logits.new_ones(len(rows)).masked_scatter(positive, weights)
+    return focal_loss(logits, labels) @ weighing / weights.sum().clamp(min=1)
 
-    standing = positive.any(dim=1)
-    raw, wanted = head.raw_boxes(features[standing])[positive[standing]], targets["residuals"]
+
+def _box_losses(raw: Tensor, targets: Tensors) -> Tensors:
+    """`raw` (anchors, 14) are those that stand for a box."""
+    wanted, weights = targets["residuals"], targets["weights"]
     miss, turn = raw[:, :6] - wanted[:, :6], raw[:, 6] - wanted[:, 6]
     errors = torch.cat([miss, turn.sin()[:, None]], dim=1)
     box = functional.smooth_l1_loss(
@@ -161,14 +168,13 @@ def _head_losses(head: Head, features: Tensor, states: Tensor, targets: Tensors)
     variance = variance + von_mises_loss(turn, spread[:, 6]) + functional.elu(spread[:, 6] - 1)
     total = weights.sum().clamp(min=1)
     return {
-        "class": kind / total,
         "box": _BOX_WEIGHT * (box.sum(dim=1) @ weights) / total,
         "variance": _BOX_WEIGHT * _VARIANCE_WEIGHT * (variance @ weights) / total,
     }
 
 
 def _targets(network: Paper, sheet: Sheet, shape: tuple[int, int]) -> Tensors:
-    """A state for every anchor; the rest for those that stand for a box, in the same order."""
+    """Every anchor's state: 1 if it stands for a box, -1 if ignored. The rest is for the first."""
     architecture = network.architecture
     matches = match(sheet.boxes, shape, architecture)
     cells, kinds = np.nonzero(matches.owners >= 0)
