@@ -62,7 +62,7 @@ def test_sparse_convolution_and_its_gradients_are_the_dense_ones(training):
 def test_the_order_of_the_returns_changes_nothing():
     columns = cloud(3)
     shuffled = columns[:, torch.randperm(columns.shape[1], generator=torch.Generator())]
-    first, second = (make_inputs(make_cells(each))[0] for each in (columns, shuffled))
+    first, second = (make_inputs(make_cells(each), True)[0] for each in (columns, shuffled))
     torch.testing.assert_close(first, second, rtol=0, atol=0)
 
 

@@ -1,15 +1,24 @@
 """Model folders as they turn up: cut short, incomplete, or with other weights."""
 
 import hashlib
+import shutil
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import safetensors.torch
 
 from umpcd_ros import Detector
 from umpcd_ros.errors import InputError
-from umpcd_ros.runtime.folder import BYTE_GRAPH, GRAPH, REFERENCE, WEIGHTS
+from umpcd_ros.runtime.folder import (
+    BYTE_GRAPH,
+    GRAPH,
+    REFERENCE,
+    WEIGHTS,
+    ModelFolder,
+    from_format_1,
+)
 
 pytestmark = pytest.mark.usefixtures("no_gpu")
 
@@ -17,6 +26,28 @@ pytestmark = pytest.mark.usefixtures("no_gpu")
 def test_every_shipped_graph_gives_the_stored_answer(shipped):
     assert shipped.cpu(GRAPH).check(shipped.reference) < 1e-3
     assert shipped.named("cpu").name == "cpu"
+
+
+@pytest.mark.parametrize("backend", ["cpu", "torch"])
+def test_a_folder_of_format_1_gives_the_answer_that_it_was_stored_with(backend, tmp_path, sweep):
+    """It was written by release 0.1.0. Loading checks the stored answer."""
+    path = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "model")
+    first = Detector.load(path, backend)
+    first.folder.save_calibration(first.calibration)
+    assert "format: 2" in (path / "model.yaml").read_text()
+    assert Detector.load(path, backend)(sweep).detections == first(sweep).detections != ()
+
+
+def test_an_ensemble_of_format_1_is_without_sight_too():
+    stored = {"network": "ensemble", "members": 2, "member": {"network": "edge"}}
+    assert from_format_1(stored)["member"] == {"network": "edge", "sight": False}
+    assert from_format_1({"network": "paper"}) == {"network": "paper"}
+
+
+def test_a_later_format_is_refused(tmp_path):
+    (tmp_path / "model.yaml").write_text("format: 3")
+    with pytest.raises(InputError, match="format 3 needs a newer"):
+        ModelFolder.open(tmp_path)
 
 
 def test_the_stored_answer_is_used(copy_of_edge, edge):

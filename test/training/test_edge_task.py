@@ -30,7 +30,7 @@ def hull_side(x, y):
 def test_a_batch_answers_each_sweep_as_if_it_were_alone():
     torch.manual_seed(0)
     network = Edge(SMALL.model_copy(update={"heads": 1}), 4).eval()
-    frames = [simulate_frame(seed, sensor="vlp16") for seed in (0, 5, 9)]
+    frames = [simulate_frame(seed, sensor="vlp16") for seed in (1, 5, 10)]
     together = network.one_head(0, edge_task.make_batch(network, frames)[0])
     alone = [
         network(*network.prepare(torch.tensor(frame.points.T.copy())).inputs.values())

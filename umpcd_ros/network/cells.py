@@ -35,6 +35,11 @@ class Cells:
     children: list[Tensor]  # by level from 1, (cells, 4)
     neighbours: list[Tensor]  # by level from 1, (cells, 9)
 
+    def metres(self) -> Tensor:
+        """(3, N): the returns, at the middles of their ticks."""
+        corner = _constants(self.ticks.device)[0]
+        return (self.ticks - (corner - 0.5)).mul_(1 / TICKS_A_METRE)
+
     def centres(self, level: int) -> Tensor:
         """(2, cells), metres."""
         return (self.xy[level] + 0.5) * (PILLAR * 2**level) - REACH

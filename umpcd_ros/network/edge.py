@@ -29,6 +29,7 @@ class EdgeArchitecture(BaseModel):
     pillar_centimetres: Literal[50] = 50
     returns_a_pillar: Literal[6] = 6
     intensity: Literal["ignored"] = "ignored"
+    sight: bool = True  # whether pillars are told what hides their surroundings
     channels: tuple[int, int, int, int, int] = (32, 64, 96, 128, 128)  # from 0.5 m cells to 8 m
     heads: int = Field(default=2, ge=1)
     dropout: Dropout | None = None  # before each head's last layers
@@ -55,9 +56,9 @@ def _through(blocks: nn.ModuleList, features: Tensor, table: object) -> Tensor:
 class Trunk(nn.Module):
     """What the heads share: the shape of things within a few metres."""
 
-    def __init__(self, channels: tuple[int, ...]) -> None:
+    def __init__(self, channels: tuple[int, ...], sighted: bool) -> None:
         super().__init__()
-        self.pillars = sparse.PillarNet(channels[0])
+        self.pillars = sparse.PillarNet(channels[0], sighted)
         self.down1, self.blocks1 = sparse.Down(*channels[:2]), _blocks(2, channels[1])
         self.down2, self.blocks2 = sparse.Down(*channels[1:3]), _blocks(1, channels[2])
 
@@ -128,7 +129,7 @@ class Edge(Network):
         super().__init__()
         self.architecture, dropout = architecture, architecture.dropout
         self.heads = architecture.heads * (dropout.passes if dropout else 1)
-        self.trunk = Trunk(architecture.channels)
+        self.trunk = Trunk(architecture.channels, architecture.sight)
         self.branches = nn.ModuleList(
             Branch(architecture.channels, classes, dropout) for _ in range(architecture.heads)
         )
@@ -154,7 +155,7 @@ class Edge(Network):
 
     def prepare(self, columns: Tensor) -> Prepared:
         cells = make_cells(columns)
-        inputs, heights = make_inputs(cells)
+        inputs, heights = make_inputs(cells, self.architecture.sight)
         return Prepared(inputs, _Context(cells, heights))
 
     def pad(self, inputs: Mapping[str, Tensor], padded: Mapping[str, Tensor]) -> None:

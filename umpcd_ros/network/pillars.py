@@ -6,13 +6,14 @@ import torch
 from torch import Tensor
 
 from umpcd_ros.network.cells import HEIGHT_REACH, LEVELS, PILLAR, PILLAR_BITS, TICKS_A_METRE, Cells
+from umpcd_ros.network.sight import sight
 
 SLOTS = 6  # returns taken from a pillar: its lowest, its highest, and evenly between
 SLOT_FEATURES, SUMMARY_FEATURES = 4, 14
 WINDOW = 256  # top-level cells that attend to each other; most sweeps fit in one window
 
 
-def make_inputs(cells: Cells) -> tuple[dict[str, Tensor], Tensor]:
+def make_inputs(cells: Cells, sighted: bool) -> tuple[dict[str, Tensor], Tensor]:
     """The graph's inputs, and each pillar's lowest and highest return (2, pillars) in metres."""
     shares = torch.linspace(0, 1, SLOTS, device=cells.first.device)[:, None]
     picked = cells.first + (shares * (cells.counts - 1) + 0.5).long()
@@ -39,14 +40,17 @@ def make_inputs(cells: Cells) -> tuple[dict[str, Tensor], Tensor]:
         (dx * dy).mean(dim=0) * 2,
     ]
     lean = (offsets * slots[2]).mean(dim=1) * 2
-    summary = torch.cat([_squashed(heights), centre / distance, lean, torch.stack(scalars)])
+    summary = [_squashed(heights), centre / distance, lean, torch.stack(scalars)]
+    ends = torch.stack([low, high])
+    if sighted:
+        summary.append(sight(cells.metres(), middles(cells, slots), ends))
 
     tokens = cells.xy[-1].shape[1]
     count = math.ceil(tokens / WINDOW)
     windows = torch.arange(1, count * math.ceil(tokens / count) + 1, device=low.device).int()
     inputs = {
         "slots": slots,
-        "summary": summary,
+        "summary": torch.cat(summary),
         "tokens": (cells.centres(LEVELS - 1).T / 8).contiguous(),
         "windows": (windows * (windows <= tokens)).view(count, -1),
         "seats": windows[:tokens] - 1,
@@ -55,7 +59,7 @@ def make_inputs(cells: Cells) -> tuple[dict[str, Tensor], Tensor]:
         inputs[f"children{level}"] = cells.children[level - 1]
         inputs[f"neighbours{level}"] = cells.neighbours[level - 1]
         inputs[f"places{level - 1}"] = cells.places[level - 1].int()
-    return inputs, torch.stack([low, high])
+    return inputs, ends
 
 
 def middles(cells: Cells, slots: Tensor) -> Tensor:

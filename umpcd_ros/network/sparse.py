@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from umpcd_ros.network.pillars import SLOT_FEATURES, SLOTS, SUMMARY_FEATURES
+from umpcd_ros.network.sight import SIGHT_FEATURES
 
 _HEADS = 4
 
@@ -59,13 +60,13 @@ class PillarNet(nn.Module):
     Pillars run along the last axis throughout, which is what lets every step be vectorised.
     """
 
-    def __init__(self, channels: int, point_channels: int = 16) -> None:
+    def __init__(self, channels: int, sighted: bool, point_channels: int = 16) -> None:
         super().__init__()
         self.embed = _linear(SLOT_FEATURES, point_channels, 1)
         nn.init.normal_(self.embed.bias, std=0.5)
         self.score = nn.Linear(point_channels, _HEADS, bias=False)
         joined = 2 * point_channels + SLOTS * SLOT_FEATURES + SUMMARY_FEATURES
-        self.mix = _linear(joined, channels, 1)
+        self.mix = _linear(joined + sighted * SIGHT_FEATURES, channels, 1)
 
     def forward(self, slots: Tensor, summary: Tensor) -> Tensor:
         count = slots.shape[-1]

@@ -17,7 +17,7 @@ from umpcd_ros.runtime.reference import Reference
 from umpcd_ros.shipped import SHIPPED
 from umpcd_ros.uncertainty.calibration import Calibration
 
-FORMAT = 1
+FORMAT = 2
 CARD, WEIGHTS = "model.yaml", "weights.safetensors"
 GRAPH, BYTE_GRAPH = "model.onnx", "model.int8.onnx"
 REFERENCE = "reference.safetensors"
@@ -49,7 +49,9 @@ class ModelFolder:
             )
         try:
             stored = yaml.safe_load((path / CARD).read_bytes())
-            if isinstance(stored, dict) and stored.get("format", FORMAT) != FORMAT:
+            if isinstance(stored, dict) and stored.get("format", 1) == 1:
+                stored |= {"format": 2, "architecture": from_format_1(stored.get("architecture"))}
+            if isinstance(stored, dict) and stored["format"] != FORMAT:
                 raise InputError(f"{path}: model format {stored['format']} needs a newer umpcd_ros")
             return ModelFolder(path, Card.model_validate(stored))
         except (yaml.YAMLError, ValidationError) as error:
@@ -127,6 +129,16 @@ class ModelFolder:
         partial = self.path / f"{name}.partial"
         partial.write_bytes(content)
         partial.replace(self.path / name)
+
+
+def from_format_1(architecture: Any) -> Any:
+    """Its `edge` had no sight, and did not say so."""
+    if not isinstance(architecture, dict):
+        return architecture
+    if "member" in architecture:
+        return {**architecture, "member": from_format_1(architecture["member"])}
+    is_edge = architecture.get("network", "edge") == "edge"
+    return {"sight": False, **architecture} if is_edge else architecture
 
 
 def first_fault(error: yaml.YAMLError | ValidationError) -> str:

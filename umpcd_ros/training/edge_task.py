@@ -19,10 +19,14 @@ from umpcd_ros.training.sources import UNTAUGHT
 
 Tensors = dict[str, Tensor]
 
+# What a wrong call on water or the own boat costs, beside 1 for something solid. Only a low
+# chance of being solid drops a return, and water is too rare to get one without this.
+_WATER_STAKE, _OWN_STAKE = 3.5, 0.6
+
 
 def make_batch(network: Edge, frames: Sequence[Frame]) -> list[Tensors]:
     """The frames dealt out among the heads."""
-    examples, heads = [_example(frame) for frame in frames], network.architecture.heads
+    examples, heads = [_example(network, frame) for frame in frames], network.architecture.heads
     return [_joined(examples[head % len(examples) :: heads]) for head in range(heads)]
 
 
@@ -53,17 +57,17 @@ def _head_losses(cast: Tensor, solid: Tensor, given: Tensors) -> Tensors:
     placed, spread = vote_losses(votes.decode(raw, given["origin"][chosen]), box)
     return {
         "presence": presence / (200 * sweeps),
-        "surface": surface / (900 * sweeps),
+        "surface": surface / (1000 * sweeps),
         "kind": 0.1 * (kind @ share) / (8 * sweeps),
         "box": (placed @ share) / (8 * sweeps),
         "spread": 0.03 * (spread @ share) / (8 * sweeps),
     }
 
 
-def _example(frame: Frame) -> Tensors:
+def _example(network: Edge, frame: Frame) -> Tensors:
     assert frame.surfaces is not None and frame.owners is not None
     cells = make_cells(torch.from_numpy(np.ascontiguousarray(frame.points[:, :3].T, np.float32)))
-    inputs, heights = make_inputs(cells)
+    inputs, heights = make_inputs(cells, network.architecture.sight)
     order, count = cells.order.numpy(), cells.xy[1].shape[1]
     surfaces, owners = frame.surfaces[order], frame.owners[order].astype(np.int64)
 
@@ -86,13 +90,16 @@ def _example(frame: Frame) -> Tensors:
     lone = (
         np.repeat(cells.children[0].bool().sum(dim=1).numpy()[cells.places[0].numpy() >> 2], 2) == 1
     )
+    # Crowded halves are close by, where a hull alongside must not be taken for the own boat.
+    crowd = np.bincount(half, minlength=2 * pillars) ** 0.3
+    stake = np.where(solid, 1 + lone, np.where(seen[Surface.WATER], _WATER_STAKE, _OWN_STAKE))
     label = np.concatenate([[-1], frame.labels]).astype(np.int64)[owner]
     targets = {
         "box": np.vstack([np.ones((1, 7)), frame.boxes])[owner],
         "weight": weight * (label != UNTAUGHT),
         "share": evidence * extent**-0.75 / 1.8,
         "solid": solid.reshape(-1, 2),
-        "solid_weight": (known * (1 + (solid & lone))).reshape(-1, 2),
+        "solid_weight": (known * stake * crowd).reshape(-1, 2),
     }
     return {
         **inputs,
