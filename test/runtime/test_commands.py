@@ -25,14 +25,14 @@ def plain_machine(no_gpu, monkeypatch):
 
 def test_export_mends_a_folder(copy_of_edge, plain_machine, edge, monkeypatch):
     """Real exports take a while, and the tests of training make one."""
-    graphs = edge.folder.graph(GRAPH), None
+    graphs = edge.folder.graph(GRAPH), []
     monkeypatch.setattr("umpcd_ros.runtime.export.export_graphs", lambda network: graphs)
     assert "are sound" in umpcd("export", "--model", copy_of_edge).stdout
     (copy_of_edge / GRAPH).write_bytes(b"cut")
     (copy_of_edge / REFERENCE).unlink(missing_ok=True)
     result = umpcd("export", "--model", copy_of_edge)
     assert result.exit_code == 0 and "No engine is built" in result.stdout
-    assert (copy_of_edge / REFERENCE).exists() and not (copy_of_edge / BYTE_GRAPH).exists()
+    assert (copy_of_edge / REFERENCE).exists() and not list(copy_of_edge.glob("*int8*"))
     assert Detector.load(copy_of_edge, "cpu").backend_name == "cpu"
 
 

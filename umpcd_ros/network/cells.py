@@ -42,7 +42,8 @@ class Cells:
 
     def centres(self, level: int) -> Tensor:
         """(2, cells), metres."""
-        return (self.xy[level] + 0.5) * (PILLAR * 2**level) - REACH
+        side = PILLAR * 2**level
+        return self.xy[level].float().mul_(side).add_(side / 2 - REACH)
 
 
 def make_cells(columns: Tensor) -> Cells:

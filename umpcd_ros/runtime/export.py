@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -15,24 +16,34 @@ from umpcd_ros.errors import InputError
 from umpcd_ros.network.base import Network
 from umpcd_ros.network.sparse import Bounded, gathered
 
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
 OPSET = 18
 _STEP = 6 / 255  # ReLU6's range in a byte
 # Without VNNI, x86 adds pairs of products in 16 bits, which full 8-bit weights would overflow.
 _WEIGHT_LIMIT = 63
 
 
-def export_graphs(network: Network) -> tuple[bytes, bytes | None]:
-    """The float32 graph, and the 8-bit one if the network has bounded layers."""
+def export_graphs(network: Network) -> tuple[bytes, list[bytes]]:
+    """The float32 graph, and the parts of the 8-bit one if the network has bounded layers."""
     if not hasattr(torch.onnx, "ops") or not find_spec("onnxscript"):
         raise InputError(
             "writing ONNX graphs needs torch 2.8 or later and onnxscript: "
             "pip install 'umpcd_ros[train]', or export on the machine that trained the model"
         )
+    from umpcd_ros.runtime.branches import cut_at_branches
+
     byte_network = _in_bytes(network)
-    return to_onnx(network), to_onnx(byte_network) if byte_network else None
+    parts = cut_at_branches(_exported(byte_network)) if byte_network else []
+    return to_onnx(network), [part.SerializeToString() for part in parts]
 
 
 def to_onnx(network: Network) -> bytes:
+    return _exported(network).SerializeToString()
+
+
+def _exported(network: Network) -> "ModelProto":
     network = network.eval()
     inputs = network.prepare(_example_sweep()).inputs
     names = {name for axes in network.input_axes.values() for name in axes.values()}
@@ -64,7 +75,7 @@ def to_onnx(network: Network) -> bytes:
         *graph.initializer,
     ):
         del part.metadata_props[:]
-    return model.SerializeToString()
+    return model
 
 
 def _in_bytes(network: Network) -> Network | None:

@@ -20,6 +20,7 @@ from umpcd_ros.uncertainty.calibration import Calibration
 FORMAT = 2
 CARD, WEIGHTS = "model.yaml", "weights.safetensors"
 GRAPH, BYTE_GRAPH = "model.onnx", "model.int8.onnx"
+_BYTE_BRANCH = "model.int8.branch{}.onnx"
 REFERENCE = "reference.safetensors"
 
 
@@ -83,6 +84,11 @@ class ModelFolder:
         except OSError as error:
             raise InputError(self.unreadable(name, str(error.strerror))) from error
 
+    def parts_of(self, graph: str) -> list[str]:
+        """Its own name, and those of any branches that follow it."""
+        found = self.path.glob(_BYTE_BRANCH.format("*")) if graph == BYTE_GRAPH else ()
+        return [graph, *(_BYTE_BRANCH.format(index) for index, _ in enumerate(found, start=1))]
+
     def unreadable(self, name: str, cause: str) -> str:
         return (
             f"{self.path / name} cannot be loaded ({' '.join(cause.split())[:200]}); "
@@ -100,12 +106,12 @@ class ModelFolder:
         from umpcd_ros.runtime.export import export_graphs
 
         network = self.network()
-        graph, byte_graph = export_graphs(network)
+        graph, byte_parts = export_graphs(network)
         self.write(GRAPH, graph)
-        if byte_graph:
-            self.write(BYTE_GRAPH, byte_graph)
-        else:
-            (self.path / BYTE_GRAPH).unlink(missing_ok=True)
+        for name in self.parts_of(BYTE_GRAPH):
+            (self.path / name).unlink(missing_ok=True)
+        for index, part in enumerate(byte_parts):
+            self.write(_BYTE_BRANCH.format(index) if index else BYTE_GRAPH, part)
         self._save_reference(network)
 
     def save_weights(self, network: Network) -> None:

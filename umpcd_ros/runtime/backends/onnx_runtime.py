@@ -2,11 +2,14 @@
 
 import io
 import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 import torch
 
 from umpcd_ros.errors import InputError
@@ -27,7 +30,7 @@ class OnnxCpu(Backend):
         super().__init__(network)
         version = _import("onnxruntime").__version__
         self._folder, self._graph = folder, graph
-        self._session = self._open()
+        self._sessions = self._open()
         precision = "8 bits" if graph == BYTE_GRAPH else "float32"
         self.description = f"ONNX Runtime {version} in {precision} on the CPU"
         if graph == BYTE_GRAPH:
@@ -37,17 +40,26 @@ class OnnxCpu(Backend):
         feed = {name: tensor.numpy() for name, tensor in inputs.items()}
         vast = sum(array.size for array in feed.values()) > _VAST_SWEEP
         # A session never gives memory back, so a vast sweep gets one of its own.
-        session = self._open() if vast else self._session
-        return tuple(map(torch.from_numpy, session.run(None, feed)))
+        trunk, *branches = self._open() if vast else self._sessions
+        outputs = trunk.run(None, feed)
+        if branches:
+            feed |= zip((each.name for each in trunk.get_outputs()), outputs, strict=True)
+            others = [_started(partial(each.run, None, feed)) for each in branches[1:]]
+            said = [branches[0].run(None, feed), *(result() for result in others)]
+            outputs = map(np.concatenate, zip(*said, strict=True))
+        return tuple(map(torch.from_numpy, outputs))
 
-    def _open(self) -> Any:
+    def _open(self) -> list[Any]:
         options = _import("onnxruntime").SessionOptions()
-        # The 8-bit graph's steps are so short that waking a thread costs more than it saves.
+        # The 8-bit graph's steps are too short to share among threads; its branches are not.
         most = 1 if self._graph == BYTE_GRAPH else _MOST_THREADS
         options.intra_op_num_threads = min(len(os.sched_getaffinity(0)), most)
         # Threads that wait busily double the cost whenever another process holds a core.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        return _session(self._folder, self._graph, options, "CPUExecutionProvider", {})
+        return [
+            _session(self._folder, part, options, "CPUExecutionProvider", {})
+            for part in self._folder.parts_of(self._graph)
+        ]
 
 
 class OnnxCuda(GpuBackend):
@@ -97,6 +109,20 @@ def has_cuda_provider() -> bool:
         return CUDA in _import("onnxruntime-gpu").get_available_providers()
     except InputError:
         return False
+
+
+def _started(work: Callable[[], Any]) -> Callable[[], Any]:
+    """Starts it in another thread. Call what is returned for the result."""
+    try:
+        return _helpers(os.getpid()).submit(work).result
+    except RuntimeError:  # a pool takes no more work once the main thread has ended
+        return work
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """A forked process needs its own."""
+    return ThreadPoolExecutor(_MOST_THREADS)
 
 
 def _import(package: str) -> ModuleType:
