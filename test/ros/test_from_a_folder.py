@@ -1,11 +1,25 @@
-"""The sequences of docs/datasets.md in small: from a folder to a model and its tables."""
+"""The sequences of docs/datasets.md in small: from a folder to a model, its tables and a node."""
 
 import json
+from contextlib import closing
 
 import numpy as np
 import pytest
 
+from tools.driver import Driver, cloud_of
+from tools.rig import running_node
 from umpcd_ros import Detector
+
+pytest.importorskip("lightning")
+
+SMALL_PAPER = """
+architecture: {network: paper, reach: [25.6, 25.6, 4], pillar: 0.4, channels: 16, fused_channels: 8}
+steps: 250
+batch: 8
+collage: 64
+repeated: 0.5
+rate: 0.008
+"""
 
 
 def hull_points(seed):
@@ -27,20 +41,25 @@ def hull_points(seed):
         ("json", ("train/busan", "val/sunapee"), "--camera-view", "ship", "SeePerSea Table III"),
     ],
 )
-def test_from_a_folder_to_the_tables(tmp_path, literal, umpcd, layout, parts, option, kind, table):
+def test_from_a_folder_to_a_node(tmp_path, literal, umpcd, layout, parts, option, kind, table):
     data, model, figures = tmp_path / "data", tmp_path / "model", tmp_path / "figures.json"
     for seed in range(8):
         literal.add(data / parts[seed % 2], layout, f"{seed:06}", points=hull_points(seed))
 
     assert umpcd("dataset", "check", data).exit_code == 0
-    assert umpcd("train", data, "-o", model, "--from", "edge", "--steps", 40).exit_code == 0
+    recipe = ("--config", literal.write(tmp_path / "paper.yaml", SMALL_PAPER))
+    how = recipe if layout == "thames" else ("--from", "edge", "--steps", 40)
+    assert umpcd("train", data, "-o", model, *how).exit_code == 0
     printed = umpcd("evaluate", data, "--model", model, option, "-o", figures).stdout
 
     (entry,) = json.loads(figures.read_text())
     assert table in printed
     assert entry["by_class"][kind]["count"] == (2 if option == "--second-half" else 4)
     assert entry["bev_ap"]["0.3"] > 90
-    detector = Detector.load(model)
-    assert detector.usual_disagreement is not None  # which only calibrating sets
-    assert kind in detector.classes
-    assert detector(hull_points(99)).detections[0].center[:2] == pytest.approx((20, 5), abs=1.5)
+    assert Detector.load(model).usual_disagreement is not None  # which only calibrating sets
+
+    with running_node(model=str(model)) as rig, closing(Driver(rig)) as driver:
+        best = driver.ask(cloud_of(hull_points(99)))["detections"].detections[0]
+    assert best.results[0].hypothesis.class_id == kind
+    centre = best.bbox.center.position
+    assert (centre.x, centre.y) == pytest.approx((20, 5), abs=1.5)
