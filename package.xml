@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>umpcd_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>LiDAR boat detection with per-object uncertainty, as a lifecycle node.</description>
   <maintainer email="maintainers@example.invalid">umpcd_ros maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 # Lets a source tree find the `umpcd_ros.msg` that colcon generates elsewhere.
 __path__ = extend_path(__path__, __name__)
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Detector"]
 
 # ONNX Runtime reads this on import, and the product makes no connection of its own.

@@ -33,7 +33,7 @@ class EdgeArchitecture(BaseModel):
     channels: tuple[int, int, int, int, int] = (32, 64, 96, 128, 128)  # from 0.5 m cells to 8 m
     heads: int = Field(default=2, ge=1)
     dropout: Dropout | None = None  # before each head's last layers
-    # A return is dropped only if every head gives it less than this chance of being solid.
+    # A return is dropped only if every head gives it less than this rating for being solid.
     solid_from: float = Field(default=0.1, ge=0, le=1)
 
 

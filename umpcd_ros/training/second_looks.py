@@ -8,15 +8,16 @@ from torch import Tensor
 from torch.nn import functional
 
 from umpcd_ros.datasets.frame import Frame
+from umpcd_ros.detector import Detector
 from umpcd_ros.evaluation.matching import BUOY_REACH, REAL_IOU
 from umpcd_ros.geometry.boxes import bev_iou
-from umpcd_ros.network.base import Network
 from umpcd_ros.network.closeups import Closeups
 from umpcd_ros.network.edge import Edge, first_look
 from umpcd_ros.network.ensemble import Ensemble
 from umpcd_ros.network.second_look import SecondLook, changed
 from umpcd_ros.network.votes import Votes
 from umpcd_ros.runtime.backends.base import Backend
+from umpcd_ros.runtime.folder import ModelFolder
 from umpcd_ros.training.batches import Batches
 from umpcd_ros.training.fitting import cpu_has_bfloat16
 from umpcd_ros.training.losses import in_hull_axes, vote_losses
@@ -35,14 +36,14 @@ _FASTER = 2.5  # than the recipe's rate, as the network is small
 _LATTICE = torch.cartesian_prod(*((torch.arange(n) + 0.5) / n - 0.5 for n in (12, 6)))
 
 
-def train_second_looks(
-    network: Network, backend: Backend, batches: Batches, progress: Progress
-) -> None:
-    """`backend` runs the network's graph. Two sweeps and a step for each of the recipe's steps."""
+def train_second_looks(folder: ModelFolder, batches: Batches, progress: Progress) -> None:
+    """Of the network exported to `folder`. Two sweeps and a step for each of the recipe's steps."""
+    network = batches.network
     members = network.members if isinstance(network, Ensemble) else [network]
     looks = [look for each in members if isinstance(each, Edge) for look in each.looks_by_head]
     if not looks:
         return
+    backend = Detector(folder, "auto").choice.backend
     recipe = batches.recipe.model_copy(update={"steps": min(batches.recipe.steps, _MOST_STEPS)})
     parts = [
         _examples(frame, seen, batches.source.classes)
@@ -53,6 +54,7 @@ def train_second_looks(
     if any(len(part["label"]) for part in parts):
         rows = {name: torch.cat([part.pop(name) for part in parts]) for name in list(parts[0])}
         _teach(looks, rows, recipe, progress)
+        folder.save_weights(network)
 
 
 def _closeups(backend: Backend, frame: Frame) -> Closeups | None:
@@ -111,7 +113,7 @@ def _loss(
         real = objects & torch.where(buoy, near, _iou(vote, box) >= REAL_IOU)
     placed, spread = vote_losses(vote, box)
     kind = functional.cross_entropy(kinds, label.clamp(min=0), reduction="none")
-    boxed = (placed + 0.1 * kind) * objects + 0.05 * spread * real
+    boxed = (placed + 0.25 * kind) * objects + 0.05 * spread * real
     return functional.binary_cross_entropy_with_logits(odds, real.float()) + boxed.mean()
 
 
