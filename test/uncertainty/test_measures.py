@@ -155,3 +155,11 @@ def test_no_candidates():
 
 def test_a_calibration_survives_yaml():
     assert Calibration(**yaml.safe_load(yaml.safe_dump(FITTED.model_dump()))) == FITTED
+
+
+@pytest.mark.parametrize(("turn", "share"), [(0, 1), (math.pi, 1), (0.41, 0.5), (math.pi / 2, 0)])
+def test_a_calibration_can_widen_the_length_of_a_hull_seen_end_on(turn, share):
+    hull = [20, 20, 0, 9, 3, 2, math.pi / 4 + turn]
+    wider = Calibration(variances={"length": VarianceScale(weights={"end_on": math.log(4)})})
+    found = one([hull, hull], calibration=wider)
+    assert found.sigma[3] == pytest.approx(0.4 * 2**share, rel=0.01)

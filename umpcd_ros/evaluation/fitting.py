@@ -12,7 +12,6 @@ from scipy.special import expit
 
 from umpcd_ros.evaluation.class_map import ClassMap
 from umpcd_ros.evaluation.columns import taken
-from umpcd_ros.evaluation.honesty import PROMISED_COVERAGE
 from umpcd_ros.evaluation.matching import REAL_IOU, WELL_PLACED_IOU, Comparison, boat_contest
 from umpcd_ros.evaluation.metrics import half_width, mean
 from umpcd_ros.evaluation.observing import Observed
@@ -22,6 +21,8 @@ from umpcd_ros.uncertainty.measures import Pooled, as_vector, tempered
 
 # Whatever the count of false boats, a box that is more likely real than not is published.
 MIN_SCORES = (0.2, 0.5)
+# With heavy tails only one interval can be exact. At 90%, all the narrower ones are far too wide.
+_EXACT_AT = 0.85
 _PULL = 4.0  # the prior on each standardised weight has a standard deviation of 1 / sqrt(_PULL)
 _PRIOR_SAMPLES = 10  # what the old scale of a variance is worth
 
@@ -91,7 +92,7 @@ def fit_variance(
         return scaled + log_variance / 2, (1 - scaled) / 2
 
     weights = _fit_linear(features, start, loss)
-    sigmas_off = errors * np.exp(-features @ weights / 2) / half_width(PROMISED_COVERAGE)
+    sigmas_off = errors * np.exp(-features @ weights / 2) / half_width(_EXACT_AT)
     buoy = CUES.index("buoy")
     for_boats, for_buoys = (_widening(sigmas_off[cues[:, buoy] == kind]) for kind in (0, 1))
     weights[buoy] += for_buoys - for_boats
@@ -138,11 +139,11 @@ def _min_score(comparison: Comparison, sweeps: int, false_boats: float) -> float
 
 
 def _widening(sigmas_off: Floats) -> float:
-    """The log of the factor on a variance that brings the promised share of truths within reach."""
+    """The log of the factor on a variance that makes that one interval exact."""
     count = len(sigmas_off)
     if not count:
         return 0.0
-    needed = max(float(np.quantile(sigmas_off, PROMISED_COVERAGE)), 1e-3)
+    needed = max(float(np.quantile(sigmas_off, _EXACT_AT)), 1e-3)
     return 2 * np.log(needed) * count / (count + _PRIOR_SAMPLES)
 
 

@@ -66,7 +66,7 @@ _TRAINING = World(
     },
     {
         structures.pontoon: 6,
-        structures.marina: 4,
+        structures.marina: 12,
         structures.raft: 4,
         structures.pier: 3,
         structures.mole: 3,

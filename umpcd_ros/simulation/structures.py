@@ -144,12 +144,12 @@ def bastion(works: Works) -> None:
 
 
 def marina(works: Works) -> None:
-    """A walkway with finger pontoons."""
+    """A walkway with finger pontoons. The widest fill as much of a row as a boat does."""
     dice = works.dice
     width, slot = dice(1.8, 3), dice.scale(6, 16)
-    height, deck, finger = _floats(works, width), paint(dice), dice(0.5, 1.3)
-    pitch = dice.count(1, 2) * (0.85 * slot**0.66 + 0.8) + finger
-    reach, piles = slot * dice(0.6, 1), dice.chance(0.4)
+    height, deck, finger = _floats(works, width), paint(dice), dice(0.5, 2.6)
+    pitch = dice.count(1, 2) * (0.85 * slot**0.66 + dice(0.7, 1.8)) + finger
+    reach, piles = slot * dice(0.6, 1.2), dice.chance(0.4)
     works.take(0, works.length, 0, width)
     for side, y in ((-1, 0.0), (1, width))[: dice.count(1, 2)]:
         for x in np.arange(finger, works.length, pitch).tolist():

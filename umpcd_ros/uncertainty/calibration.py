@@ -19,6 +19,7 @@ Cue = Literal[
     "width",
     "range",
     "buoy",
+    "end_on",
 ]
 AXES: tuple[Axis, ...] = get_args(Axis)
 CUES: tuple[Cue, ...] = get_args(Cue)

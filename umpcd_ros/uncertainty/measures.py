@@ -113,6 +113,7 @@ def pool(opinions: Opinions, classes: Sequence[str]) -> Pooled:
         "width": np.log(width),
         "range": np.log(np.hypot(boxes[:, 0], boxes[:, 1]) + 5),
         "buoy": buoys,
+        "end_on": ~buoys * np.cos(boxes[:, 6] - np.arctan2(boxes[:, 1], boxes[:, 0])) ** 8,
     }
     table = np.array([cues[name] for name in CUES], dtype=float).T
     return Pooled(objectness, kinds, boxes, epistemic, aleatoric, buoys, table)
