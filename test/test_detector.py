@@ -12,12 +12,13 @@ from umpcd_ros.records import MAX_POINTS, Surface
 from umpcd_ros.simulation import boats
 from umpcd_ros.simulation.afloat import Afloat, make_boat
 from umpcd_ros.simulation.dice import Dice
+from umpcd_ros.simulation.families import Family
 from umpcd_ros.simulation.harbour import Harbour, Line
 from umpcd_ros.simulation.own_boat import Lidar
 from umpcd_ros.simulation.scenes import simulate_frame
 from umpcd_ros.simulation.voyage import Voyage
 
-CRUISER = boats.Family(boats.cruiser, 10, 10)
+CRUISER = Family(boats.cruiser, 10, 10)
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,7 @@ def lone_boat(x, y, yaw, seed=0):
     """The returns from a cruiser of 10 m in empty water, and its box."""
     harbour = Harbour(Dice(0))
     harbour.launch(make_boat(Dice(seed), CRUISER), Line(x, y, yaw))
-    own = Afloat(make_boat(Dice(0), boats.Family(boats.skiff, 3, 3)), 0, 0, 0)
+    own = Afloat(make_boat(Dice(0), Family(boats.skiff, 3, 3)), 0, 0, 0)
     lidar = Lidar.plain("os1-64", np.array([0, 0, 2.2]))
     returns = next(iter(Voyage(0, harbour, own, lidar, 0.1, 0))).returns
     return returns.points, harbour.afloat[0].box - [0, 0, 2.2, 0, 0, 0, 0]
@@ -77,6 +78,12 @@ def test_solid_returns_are_obstacles_and_the_own_boat_is_not(detector, frames):
     surfaces = np.concatenate([frame.surfaces for frame in frames])
     assert kept[surfaces <= Surface.LAND].mean() > 0.99
     assert kept[surfaces == Surface.OWN_BOAT].mean() < 0.1
+
+
+@pytest.mark.parametrize("distance", [20, 35, 60, 100])
+@pytest.mark.parametrize("height", [-2.5, -1.2, 1])
+def test_a_buoy_with_one_return_is_an_obstacle(detector, distance, height):
+    assert len(detector(np.array([[distance, 4.0, height]])).obstacles) == 1
 
 
 def test_one_return_is_an_obstacle_even_beyond_the_networks_reach(detector):

@@ -1,12 +1,12 @@
-# U-MPCD as `models/paper` was trained: on collages of crops, which a CPU can afford.
+# U-MPCD as for `models/paper`: trained on collages of crops, which a CPU can afford.
 architecture:
   network: paper
   heads: 2
   intensity: ignored
-steps: 5500
-batch: 14
-collage: 256
-repeated: 0.6
-rate: 2.5e-3
+steps: 12500
+batch: 20
+collage: 320
+repeated: 0.85
+rate: 2.0e-3
 weight_decay: 0.05
-cooling: 0.5
+cooling: 0.7

@@ -19,6 +19,8 @@ from umpcd_ros.network.second_look import SecondLook, corrected
 from umpcd_ros.records import Floats, Mask, Opinions
 
 _SURFACE_CHANNELS = 8
+# Metres. Farther off, one return may be all of a buoy, so dropping it takes ever more certainty.
+_PLAINLY_SEEN = 10.0
 
 
 class EdgeArchitecture(BaseModel):
@@ -170,7 +172,9 @@ class Edge(Network):
         if seen:
             looks = [look for member in members for look in member.looks_by_head]
             opinions = corrected(looks, opinions, seen)
-        kept = (solid.amax(dim=0).sigmoid() >= self.architecture.solid_from).view(-1)
+        x, y = cells.centres(0)
+        doubt = ((x * x + y * y) * _PLAINLY_SEEN**-2).clamp_(min=1)[:, None]
+        kept = (solid.amax(dim=0).sigmoid() * doubt >= self.architecture.solid_from).view(-1)
         kept = kept.index_select(0, halves(cells))
         return Look(
             opinions,
