@@ -1,4 +1,4 @@
-format: 1
+format: 2
 architecture:
   network: paper
   reach:
@@ -52,162 +52,171 @@ classes:
 - buoy
 calibration:
   min_score: 0.5
-  usual_disagreement: 0.00053253
-  temperature: 0.9637
+  usual_disagreement: 0.00011511
+  temperature: 1.3317
   class_bias:
-    small_boat: -0.082513
-    medium_boat: -0.043611
-    large_boat: 0.22302
-    buoy: -0.096897
+    small_boat: -0.2514
+    medium_boat: 0.13204
+    large_boat: 0.2788
+    buoy: -0.15945
   score:
-    bias: -2.9919
-    objectness: 0.72599
-    least_objectness: 1.345
-    mi: 0.080456
-    support: 0.31507
-    scatter: -0.43549
-    relative_variance: -1.1828
-    relative_disagreement: -0.053309
-    length: -1.1538
-    width: 0.48834
-    range: -0.17472
-    buoy: -1.1805
+    bias: -1.9711
+    objectness: 0.16497
+    least_objectness: 1.0749
+    mi: 0.20583
+    support: 0.49527
+    scatter: -0.53368
+    relative_variance: -1.7643
+    relative_disagreement: 0.24328
+    length: -1.3351
+    width: 0.21439
+    range: -0.49521
+    buoy: -1.4112
+    end_on: 0.12496
   placement:
-    bias: 2.5846
-    objectness: 0.60827
-    least_objectness: 0.62312
-    mi: 0.26497
-    support: 0.23672
-    scatter: -0.84504
-    relative_variance: -2.0418
-    relative_disagreement: 0.55055
-    length: 0.21728
-    width: 0.29336
-    range: -1.5893
-    buoy: 0.60439
+    bias: -14.711
+    objectness: 0.63392
+    least_objectness: 0.26802
+    mi: -0.047564
+    support: 0.60611
+    scatter: -0.44802
+    relative_variance: -2.2809
+    relative_disagreement: -1.0715
+    length: -1.2157
+    width: 0.59322
+    range: -0.43178
+    buoy: 0.65965
+    end_on: 0.26279
   variances:
     along:
-      scale: 326.66
-      power: 1.2343
+      scale: 1143.7
+      power: 1.0967
       weights:
-        objectness: -0.2223
-        least_objectness: -0.28417
-        mi: 0.08269
-        support: -1.006
-        scatter: 0.95325
-        relative_variance: -0.46632
-        relative_disagreement: 0.31771
-        length: 0.63369
-        width: 0.34328
-        range: 0.25041
-        buoy: -1.0392
+        objectness: -0.057047
+        least_objectness: -0.73131
+        mi: -0.0041968
+        support: -0.48071
+        scatter: 0.74683
+        relative_variance: 0.77144
+        relative_disagreement: 0.11073
+        length: 0.3391
+        width: 0.11589
+        range: 0.33984
+        buoy: -0.66174
+        end_on: 0.28291
     across:
-      scale: 0.0020354
-      power: 0.6081
+      scale: 214.1
+      power: 0.30115
       weights:
-        objectness: -0.33375
-        least_objectness: -0.41405
-        mi: -0.20285
-        support: -0.39391
-        scatter: 0.20007
-        relative_variance: 0.36186
-        relative_disagreement: -0.40996
-        length: 0.79572
-        width: -0.14191
-        range: 0.91706
-        buoy: -0.98946
+        objectness: -0.013111
+        least_objectness: 0.03309
+        mi: 0.06585
+        support: -0.67372
+        scatter: -0.42816
+        relative_variance: 1.5654
+        relative_disagreement: 0.67722
+        length: 1.3457
+        width: 0.68146
+        range: 0.62893
+        buoy: 0.2397
+        end_on: -0.033564
     up:
-      scale: 15.807
-      power: 1.6845
+      scale: 776.99
+      power: 1.6163
       weights:
-        objectness: -0.32104
-        least_objectness: -0.3185
-        mi: 0.4019
-        support: -0.28344
-        scatter: -0.11329
-        relative_variance: -0.17934
-        relative_disagreement: -0.26148
-        length: -0.2732
-        width: -0.17061
-        range: -0.64503
-        buoy: 0.1248
+        objectness: 0.66658
+        least_objectness: -0.29729
+        mi: 0.30207
+        support: -0.31282
+        scatter: -1.4051
+        relative_variance: 1.7143
+        relative_disagreement: -0.31979
+        length: -0.25099
+        width: -0.3644
+        range: -0.85314
+        buoy: -0.82851
+        end_on: 0.70174
     length:
-      scale: 0.97147
-      power: 0.98714
+      scale: 2404.1
+      power: 0.96975
       weights:
-        objectness: -0.59408
-        least_objectness: -0.36964
-        mi: -0.013446
-        support: -0.4388
-        scatter: 1.4474
-        relative_variance: -0.20887
-        relative_disagreement: -0.76635
-        length: -0.04711
-        width: -0.040786
-        range: -0.029494
-        buoy: -0.69176
+        objectness: -0.044264
+        least_objectness: -0.63757
+        mi: 0.035552
+        support: -0.5675
+        scatter: 1.0047
+        relative_variance: 0.073154
+        relative_disagreement: 0.44469
+        length: 0.26319
+        width: 0.12933
+        range: 0.39491
+        buoy: -1.804
+        end_on: -0.019458
     width:
-      scale: 0.0027698
-      power: 0.82807
+      scale: 220.98
+      power: -0.014563
       weights:
-        objectness: -0.34636
-        least_objectness: -0.40121
-        mi: -0.14188
-        support: -0.064231
-        scatter: -0.18381
-        relative_variance: -0.049196
-        relative_disagreement: -0.30054
-        length: 0.22851
-        width: 0.17559
-        range: 0.62828
-        buoy: -0.109
+        objectness: -0.20162
+        least_objectness: -0.15071
+        mi: -0.031699
+        support: -0.35499
+        scatter: -0.4739
+        relative_variance: 1.3601
+        relative_disagreement: 0.77248
+        length: 1.2405
+        width: 0.55634
+        range: 0.1648
+        buoy: 0.085049
+        end_on: 0.058818
     height:
-      scale: 0.12236
-      power: 0.9898
+      scale: 3372.8
+      power: 0.90818
       weights:
-        objectness: -0.76731
-        least_objectness: -0.51965
-        mi: 0.054899
-        support: -0.36208
-        scatter: 0.16648
-        relative_variance: -0.52375
-        relative_disagreement: -0.37411
-        length: 0.47651
-        width: 0.18249
-        range: -0.2607
-        buoy: -0.065012
+        objectness: 0.30106
+        least_objectness: -0.47781
+        mi: 0.12895
+        support: -0.49316
+        scatter: -0.94001
+        relative_variance: 1.1227
+        relative_disagreement: 0.37014
+        length: 1.4311
+        width: -0.99068
+        range: -0.77157
+        buoy: -0.071647
+        end_on: 0.27956
     yaw:
-      scale: 0.0013674
-      power: 0.9082
+      scale: 1070.6
+      power: 0.32335
       weights:
-        objectness: 0.03229
-        least_objectness: -0.18204
-        mi: 0.23606
-        support: -0.25558
-        scatter: -0.67154
-        relative_variance: -0.37188
-        relative_disagreement: -0.29236
-        length: -0.099999
-        width: 0.17987
-        range: 0.91451
-        buoy: 0.085455
+        objectness: -0.34504
+        least_objectness: 0.23865
+        mi: 0.073276
+        support: -0.10592
+        scatter: -0.57412
+        relative_variance: 1.5486
+        relative_disagreement: 1.0791
+        length: 0.050827
+        width: -0.38309
+        range: 0.58055
+        buoy: -0.11751
+        end_on: 0.24538
 training:
-  version: 0.1.0
+  version: 0.2.0
   data:
   - harbours-1
   - harbours-4
   frames: 28000
-  from: null
+  from: paper 0.1.0
   devices: 1
-  steps: 5500
-  batch: 14
+  steps: 7000
+  batch: 20
   optimiser: muon
-  rate: 0.0025
+  rate: 0.002
   weight_decay: 0.05
   schedule: level
-  cooling: 0.5
+  cooling: 0.67
   pasted: 3
   simulated: 0.25
-  collage: 256
-  repeated: 0.6
-  seed: 0
+  collage: 320
+  repeated: 0.85
+  seed: 1

@@ -73,6 +73,7 @@ def _peaks(head: int, forms: Floats, presence: Floats) -> list[_Peak]:
     """Non-maximum suppression. Overlap is taken as if each box lay parallel to the better one."""
     centres, lengths, widths = forms[:, 0] + 1j * forms[:, 1], forms[:, 3], forms[:, 4]
     unturn = np.exp(-0.5j * np.arctan2(forms[:, 7], forms[:, 6]))
+    doubt = forms[:, 8] + forms[:, 9] + forms[:, 11]  # the variances of place and length
     # A class's odds of CANDIDATE_FROM are a probability a little under it.
     left = np.argsort(-presence, kind="stable")[: np.sum(presence > CANDIDATE_FROM * 0.9)]
     peaks = []
@@ -82,7 +83,7 @@ def _peaks(head: int, forms: Floats, presence: Floats) -> list[_Peak]:
         shared = _overlap(offset.real, length) * _overlap(offset.imag, width)
         iou = shared / (length * width + length[0] * width[0] - shared)
         rows = left[iou > _SAME_BOX]
-        weights = presence[rows] ** 2
+        weights = presence[rows] ** 2 / doubt[rows]
         peaks.append(_Peak(head, rows, weights / weights.sum()))
         left = left[iou <= _SAME_OBJECT]
     return peaks
